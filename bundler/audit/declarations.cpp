@@ -1,0 +1,136 @@
+#include "bundler/audit/declarations.h"
+
+#include "bundler/manifest/gpu_targets.h"
+#include "bundler/python/installed_path.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+void audit_library(const LibraryRule& rule, const WheelContents& wheel, const Resolution& resolution,
+                   const AuditRules& rules, Findings& findings) {
+  const Member* member = member_for(rule, wheel, rules.manifest.lib_dir.value_or(wheel.name.distribution + ".libs"));
+  const auto report_missing = [&](const std::string& name) {
+    findings.add("declared-missing", name,
+                 fmt::format("`{}` is declared ({}) but is not in the wheel", name, rule.origin.place));
+  };
+  if (member == nullptr || !rules.target.runs(*member->elf)) {
+    // An optional library may have been absent from the start; one that the record places was there.
+    if (!rule.optional || !rule.member.empty()) report_missing(rule.member.empty() ? rule.name : rule.member);
+    return;
+  }
+  for (const std::string& alias : rule.aliases) {
+    const std::string name = join_path(folder_of(member->name), alias);
+    const std::vector<const Member*> found = members_at(name, wheel);
+    if (found.empty() || !found[0]->elf) report_missing(name);
+  }
+  for (const Binary* binary : resolution.binaries) {
+    if (is_copy_of(*binary, rule, member->name)) continue;
+    if (!opens(*binary, rule) || has_path_to(*binary, folder_of(installed_path(member->name)))) continue;
+    findings.add("declared-unreachable", binary->member,
+                 fmt::format("`{}` opens `{}`, but its search path does not lead to `{}`", binary->member, rule.name,
+                             member->name));
+  }
+}
+
+void audit_file(const FileRule& rule, const WheelContents& wheel, Findings& findings) {
+  const auto report = [&](const std::string& name, const std::string& what) {
+    findings.add("declared-missing", name, fmt::format("`{}` is declared ({}) but {}", name, rule.origin.place, what));
+  };
+  std::set<std::string> present;
+  std::vector<std::string> inner_paths;
+  for (const Member* member : members_at(rule.dest, wheel)) {
+    present.insert(member->name);
+    inner_paths.push_back(member->name.substr(rule.dest.size()));
+    if (rule.executable && (member->mode & 0100) == 0) report(member->name, "is not executable");
+  }
+  if (present.empty()) {
+    if (!rule.optional || !rule.members.empty()) report(rule.dest, "is not in the wheel");
+    return;
+  }
+  for (const std::string& name : rule.members) {
+    if (!present.contains(name)) report(name, "is not in the wheel");
+  }
+  const std::vector<std::string> lacking = targets_without_kernels(rule, inner_paths);
+  if (rule.every_arch && !lacking.empty()) report(rule.dest, "has no kernels for " + join_quoted(lacking));
+}
+
+}  // namespace
+
+bool has_path_to(const Binary& binary, const std::string& folder) {
+  const std::string own_folder = folder_of(installed_path(binary.member));
+  return std::ranges::any_of(
+      binary.declared_search_path.value_or(binary.elf->search_path()), [&](const std::string& entry) {
+        return !binary.member.empty() && starts_at_origin(entry) && folder_reached(entry, own_folder) == folder;
+      });
+}
+
+const Member* member_for(const LibraryRule& rule, const WheelContents& wheel, const std::string& lib_dir) {
+  const std::string declared_place = join_path(rule.dest.empty() ? lib_dir : rule.dest, rule.name);
+  const size_t dot = std::min(rule.name.find('.'), rule.name.size());
+  const std::string hashed_name = rule.name.substr(0, dot) + "-????????" + (dot < rule.name.size() ? ".*" : "");
+  const Member* elsewhere = nullptr;
+  for (const Member& member : wheel.members) {
+    if (!member.elf) continue;
+    if (member.name == rule.member) return &member;
+    if (rule.origin.kind == Origin::Kind::record && !rule.member.empty()) continue;
+    const std::string name = base_name(member.name);
+    const bool named = name == rule.name || (rule.rename && glob_matches(hashed_name, name)) ||
+                       (rule.use_soname && name.starts_with(rule.name + "."));
+    if (member.name == declared_place || (named && elsewhere == nullptr && rule.dest.empty())) elsewhere = &member;
+  }
+  return elsewhere;
+}
+
+bool is_copy_of(const Binary& binary, const LibraryRule& rule, const std::string& member) {
+  return binary.member == member ||
+         (folder_of(binary.member) == folder_of(member) && contains(rule.aliases, base_name(binary.member)));
+}
+
+bool opens(const Binary& binary, const LibraryRule& rule) {
+  return !binary.elf->dynamic.empty() &&
+         (any_glob_matches(rule.needed_by, binary.member) || contains(binary.dlopen_names, rule.name) ||
+          contains(binary.elf->filtees, rule.name) ||
+          std::ranges::find_first_of(binary.dlopen_names, rule.aliases) != binary.dlopen_names.end());
+}
+
+bool opens(const Binary& binary, const SiblingRule& rule) {
+  const auto supplied = [&](const std::string& name) { return !rule.optional && contains(rule.libraries, name); };
+  return !binary.elf->dynamic.empty() &&
+         (any_glob_matches(rule.needed_by, binary.member) || std::ranges::any_of(binary.dlopen_names, supplied));
+}
+
+std::vector<const Member*> members_at(const std::string& dest, const WheelContents& wheel) {
+  const std::string inside = dest + "/";
+  std::vector<const Member*> found;
+  for (const Member& member : wheel.members) {
+    if (member.name == dest || member.name.starts_with(inside)) found.push_back(&member);
+  }
+  return found;
+}
+
+std::vector<std::string> targets_without_kernels(const FileRule& rule, const std::vector<std::string>& paths) {
+  std::vector<std::string> lacking = rule.gpu_archs;
+  for (const std::string& path : paths) {
+    const std::vector<std::string> named = gpu_targets_in(path);
+    std::erase_if(lacking, [&](const std::string& target) { return any_gpu_target_matches(named, target); });
+  }
+  return lacking;
+}
+
+void audit_declarations(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
+                        Findings& findings) {
+  for (const LibraryRule& rule : rules.manifest.libraries) audit_library(rule, wheel, resolution, rules, findings);
+  for (const FileRule& rule : rules.manifest.files) audit_file(rule, wheel, findings);
+  for (const SiblingRule& rule : rules.manifest.siblings) {
+    for (const Binary* binary : resolution.binaries) {
+      if (!opens(*binary, rule) || has_path_to(*binary, site_path(rule.dir))) continue;
+      findings.add("declared-unreachable", binary->member,
+                   fmt::format("`{}` opens libraries of `{}`, but its search path does not lead to `{}`",
+                               binary->member, rule.distribution, rule.dir));
+    }
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,107 @@
+#include "bundler/audit/dlopen.h"
+
+#include <fmt/core.h>
+
+#include "bundler/audit/declarations.h"
+#include "bundler/policy/special_libraries.h"
+#include "bundler/python/installed_path.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+std::string toml_list(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  quoted.reserve(texts.size());
+  for (const std::string& text : texts) {
+    quoted.push_back('"' + replace_all(replace_all(text, "\"", "\\\""), "${", "$${") + '"');
+  }
+  return "[" + join(quoted, ", ") + "]";
+}
+
+/// The manifest lines that settle the names.
+std::string dlopen_remedy(const Binary& binary, const std::vector<std::string>& names) {
+  std::string text = fmt::format("To bundle {}, add to the manifest:\n  [[library]]\n  name = \"{}\"\n",
+                                 names.size() == 1 ? "it" : "one", names.front());
+  if (binary.source.empty()) text += fmt::format("  needed-by = {}\n", toml_list({binary.member}));
+  return text + fmt::format("Or, if the user's system supplies {}:\n  exclude = {}", names.size() == 1 ? "it" : "them",
+                            toml_list(names));
+}
+
+class Suppliers {
+ public:
+  Suppliers(const Resolution& resolution, const Target& target, const Manifest& manifest)
+      : target_(target), manifest_(manifest) {
+    for (const Binary* binary : resolution.binaries) {
+      if (!binary->member.empty()) {
+        folders_.emplace(base_name(binary->member), folder_of(installed_path(binary->member)));
+      }
+      if (binary->declaration != nullptr) settled_.insert(base_name(binary->member));
+      // A name that something links is loaded already, or else is reported as a need.
+      for (const Need& need : binary->needs) {
+        const bool is_renamed =
+            need.binary != nullptr && !need.binary->member.empty() && base_name(need.binary->member) != need.name;
+        if (!is_renamed) settled_.insert(need.name);
+      }
+    }
+    for (const LibraryRule& library : manifest.libraries) {
+      settled_.insert({library.name, base_name(library.member)});
+      settled_.insert(library.aliases.begin(), library.aliases.end());
+    }
+  }
+
+  bool supplies(const std::string& name, const Binary& opener) const {
+    const auto from_sibling = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
+    return settled_.contains(name) || is_driver_interface(name) || is_libpython(name) ||
+           most_lenient_policy(target_).allows_library(name) || matching_pattern(manifest_.exclude, name) != nullptr ||
+           std::ranges::any_of(manifest_.siblings, from_sibling) ||
+           matching_pattern(manifest_.optional_plugins, name) != nullptr || is_within_reach(name, opener);
+  }
+
+ private:
+  /// Through the file's own search path, or the DT_RPATH of the file that loads it.
+  bool is_within_reach(const std::string& name, const Binary& opener) const {
+    const Binary* loader = opener.elf->runpath ? nullptr : opener.needed_by;
+    const auto [first, last] = folders_.equal_range(name);
+    return std::any_of(first, last, [&](const auto& place) {
+      return has_path_to(opener, place.second) ||
+             (loader != nullptr && !loader->elf->runpath && has_path_to(*loader, place.second));
+    });
+  }
+
+  const Target& target_;
+  const Manifest& manifest_;
+  std::set<std::string> settled_;
+  std::multimap<std::string, std::string> folders_;
+};
+
+}  // namespace
+
+void audit_dlopen(const Resolution& resolution, const Target& target, const Manifest& manifest, Findings& findings) {
+  const Suppliers suppliers(resolution, target, manifest);
+  const auto stem = [](const std::string& name) { return name.substr(0, name.find(".so")); };
+  for (const Binary* binary : resolution.binaries) {
+    for (const std::string& filtee : binary->elf->filtees) {
+      if (suppliers.supplies(filtee, *binary)) continue;
+      findings.add(
+          "library-missing", binary->member,
+          fmt::format("`{}` is a filter for `{}`, which nothing supplies", binary->label(), filtee),
+          fmt::format("A filter's library must keep its name: repair with `--include {}`, or exclude it.", filtee));
+    }
+    // Code tries several versions of a name, so one version that is supplied settles them all.
+    std::set<std::string> supplied_stems;
+    for (const std::string& name : binary->dlopen_names) {
+      if (suppliers.supplies(name, *binary)) supplied_stems.insert(stem(name));
+    }
+    std::vector<std::string> names = binary->dlopen_names;
+    std::erase_if(names, [&](const std::string& name) { return supplied_stems.contains(stem(name)); });
+    if (names.empty()) continue;
+    findings.add(
+        "undeclared-dlopen", binary->member,
+        fmt::format("`{}` calls `dlopen` and names {}, which nothing supplies", binary->label(), join_quoted(names)),
+        dlopen_remedy(*binary, names));
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,42 @@
+// The processor architectures that wheels are tagged for.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace truewheel {
+
+/// The fields of the ELF header that decide whether two files can share a process.
+struct ElfIdentity {
+  bool is_64 = true;
+  bool big_endian = false;
+  uint16_t machine = 0;
+  uint32_t flags = 0;
+  uint8_t os_abi = 0;
+};
+
+struct Architecture {
+  std::string_view name;  // As in platform tags.
+  uint16_t machine;
+  bool is_64;
+  bool big_endian;
+  uint64_t page_size;          // The largest that its kernels use.
+  std::string_view multiarch;  // Debian's folder under /usr/lib.
+  std::string_view musl_name;  // As in `ld-musl-<name>.so.1`.
+  std::string_view platform;   // The loader's `$PLATFORM`.
+};
+
+std::span<const Architecture> architectures();
+/// Takes tag names and the usual synonyms (`arm64`, `amd64`), in any letter case. Null when unknown.
+const Architecture* architecture_named(std::string_view name);
+/// Null for GPU code objects, soft-float Arm, other systems' files and anything else no wheel is tagged for.
+const Architecture* architecture_of(const ElfIdentity& identity);
+const Architecture& host_architecture();
+/// For messages: "aarch64", or "ELF machine 224".
+std::string architecture_label(const ElfIdentity& identity);
+
+enum class Libc { glibc, musl };
+
+}  // namespace truewheel

@@ -1,0 +1,40 @@
+// Prioritized text: a list of functions becomes a linker's ordering file, and the link map shows what came of it.
+// With `-ffunction-sections` a function `f` is alone in `.text.f`, or in `.text.hot.f`, `.text.startup.f` or
+// `.text.exit.f` when the compiler has an opinion of it. Linkers order those sections.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truewheel {
+
+constexpr size_t max_listed_functions = 1'000'000;
+
+struct ListedFunction {
+  std::string name;
+  /// The names that its section may be called after: its own, and that of a function it may be an alias of.
+  std::vector<std::string> section_stems;
+};
+
+/// One symbol to a line; blank lines, `#` comments and repeats are dropped. Fails on a line that is not a symbol.
+std::vector<ListedFunction> parse_function_list(std::string_view text);
+
+enum class Linker { bfd, lld, gold };
+
+/// For `-T` (bfd), `--symbol-ordering-file` (lld) or `--section-ordering-file` (gold).
+std::string ordering_file(const std::vector<ListedFunction>& functions, Linker linker);
+
+struct Placement {
+  size_t placed = 0;     // In the output, in the list's order.
+  size_t misplaced = 0;  // In the output, out of that order.
+  uint64_t start = 0;    // The addresses that those two groups span.
+  uint64_t end = 0;
+  std::vector<std::string> absent;
+};
+
+/// Reads the `-Map` output of any of the three linkers. Unlike the symbol table, it is there for a stripped file too.
+Placement measure_placement(const std::vector<ListedFunction>& functions, std::string_view link_map);
+
+}  // namespace truewheel

@@ -1,0 +1,99 @@
+#include "bundler/manifest/conditions.h"
+
+#include "bundler/diagnostics/spelling.h"
+#include "bundler/python/site_packages.h"
+#include "bundler/system/file.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+bool architecture_holds(const TomlTable& when, const Target& target) {
+  std::vector<std::string> known;
+  for (const Architecture& architecture : architectures()) known.emplace_back(architecture.name);
+  bool holds = false;
+  for (const std::string& name : when.texts("arch")) {
+    const Architecture* architecture = architecture_named(name);
+    if (architecture == nullptr) {
+      when.complain("arch", "unknown architecture `" + name + "`" + did_you_mean(name, known));
+    }
+    holds = holds || architecture == target.architecture;
+  }
+  return holds;
+}
+
+bool libc_holds(const TomlTable& when, const Target& target) {
+  const std::string name = lowercase(when.required_text("libc"));
+  if (name != "glibc" && name != "musl") when.complain("libc", "`libc` is `glibc` or `musl`, not `" + name + "`");
+  return (name == "musl") == (target.libc == Libc::musl);
+}
+
+bool some_binary_needs(const std::vector<std::string>& globs, const WheelContents& wheel) {
+  return std::ranges::any_of(wheel.members, [&](const Member& member) {
+    return member.elf &&
+           std::ranges::any_of(member.elf->needed, [&](const auto& name) { return any_glob_matches(globs, name); });
+  });
+}
+
+bool wheel_requires(std::vector<std::string> globs, const WheelContents& wheel) {
+  std::ranges::transform(globs, globs.begin(), normal_name);
+  return std::ranges::any_of(requirements_of(Metadata(wheel.metadata)),
+                             [&](const Requirement& requirement) { return any_glob_matches(globs, requirement.name); });
+}
+
+bool value_holds(const TomlTable& when, const Sysroot& sysroot, const std::string& folder) {
+  std::string value = when.text("value").value_or("");
+  if (const std::optional<std::string> path = when.text("file")) {
+    const auto file = sysroot.find(path->starts_with('/') ? *path : join_path(folder, *path));
+    value = trim(clean_saved_text(read_file_if_present(file.value_or("")).value_or("")));
+  }
+  const bool tested = when.has("matches") || when.has("below") || when.has("at-least");
+  if (tested != (when.has("value") || when.has("file"))) {
+    when.complain("", "`value` or `file` goes with `matches`, `below` or `at-least`");
+  }
+  // Only a value that starts with a digit is a version, and 7.2 is neither above nor below 7.2.0.
+  const auto order = [&](std::string_view key) -> std::optional<int> {
+    const std::string bound = when.required_text(key);
+    if (!parse_unsigned(bound.substr(0, 1))) {
+      when.complain(key, fmt::format("`{}` takes a version, not `{}`", key, bound));
+    }
+    if (!parse_unsigned(value.substr(0, 1))) return std::nullopt;
+    const bool same = compare_naturally(value + ".0", bound) == 0 || compare_naturally(value + ".0.0", bound) == 0;
+    return same ? 0 : compare_naturally(value, bound);
+  };
+  std::vector<std::string> globs = when.texts("matches", true);
+  for (std::string& glob : globs) glob = lowercase(glob);
+  return (!when.has("matches") || any_glob_matches(globs, lowercase(value))) &&
+         (!when.has("below") || order("below").value_or(0) < 0) &&
+         (!when.has("at-least") || order("at-least").value_or(-1) >= 0);
+}
+
+/// Every key is looked at even once the answer is known, so that its mistakes are reported on every machine.
+bool condition_holds(const TomlTable& when, const ConditionFacts& facts, const std::string& folder) {
+  when.allow_only(
+      {"arch", "libc", "on", "needs", "requires", "value", "file", "matches", "below", "at-least", "any", "not"});
+  const auto count_holding = [&](std::string_view key) {
+    return std::ranges::count_if(when.tables(key),
+                                 [&](const auto& inner) { return condition_holds(inner, facts, folder); });
+  };
+  const std::vector<std::string> truths{"1", "on", "true", "yes", "y"};
+  const bool answers[] = {!when.has("arch") || architecture_holds(when, facts.target),
+                          !when.has("libc") || libc_holds(when, facts.target),
+                          !when.has("on") || contains(truths, lowercase(when.text("on").value_or(""))),
+                          !when.has("needs") || some_binary_needs(when.texts("needs"), facts.wheel),
+                          !when.has("requires") || wheel_requires(when.texts("requires"), facts.wheel),
+                          value_holds(when, facts.sysroot, folder),
+                          !when.has("any") || count_holding("any") > 0,
+                          count_holding("not") == 0};
+  return !contains(answers, false);
+}
+
+}  // namespace
+
+bool when_holds(const TomlTable& table, const ConditionFacts& facts, const std::string& folder) {
+  return std::ranges::count_if(table.tables("when"),
+                               [&](const auto& when) { return !condition_holds(when, facts, folder); }) == 0;
+}
+
+}  // namespace truewheel

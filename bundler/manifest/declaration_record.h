@@ -1,0 +1,18 @@
+// `.dist-info/truewheel.json`: the declarations of a repair, kept so that `check` and later repairs need no manifest.
+// It holds names inside the wheel only, never a path of the machine. docs/manifest.md gives the format.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bundler/manifest/manifest.h"
+
+namespace truewheel {
+
+/// The same text for the same declarations in any order; nothing when there are none.
+std::optional<std::string> declaration_record(const Manifest& manifest);
+
+/// Fails on a damaged record, and on a format from a later release.
+Manifest parse_declaration_record(const std::string& text);
+
+}  // namespace truewheel

@@ -1,0 +1,55 @@
+#include "bundler/manifest/manifest.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "bundler/diagnostics/error.h"
+#include "bundler/python/requirement.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+template <typename Rule, typename Key>
+Rule& slot_for(std::vector<Rule>& rules, const Rule& rule, Key key) {
+  const auto found = std::ranges::find(rules, std::invoke(key, rule), key);
+  return found == rules.end() ? rules.emplace_back() : *found;
+}
+
+}  // namespace
+
+void Manifest::add(LibraryRule rule) {
+  LibraryRule& slot = slot_for(libraries, rule, &LibraryRule::name);
+  if (rule.member.empty()) rule.member = slot.member;
+  slot = std::move(rule);
+}
+
+void Manifest::add(FileRule rule) {
+  FileRule& slot = slot_for(files, rule, &FileRule::dest);
+  if (rule.members.empty()) rule.members = slot.members;
+  slot = std::move(rule);
+}
+
+void Manifest::add(SiblingRule rule) {
+  SiblingRule& slot =
+      slot_for(siblings, rule, [](const SiblingRule& any) { return normal_name(any.distribution) + " " + any.dir; });
+  slot = std::move(rule);
+}
+
+void Manifest::include(const std::string& name_or_path) {
+  const std::string name = base_name(name_or_path);
+  if (!is_plain_relative_path(name)) refuse("`--include` takes a library's name or path, not `{}`", name_or_path);
+  LibraryRule& rule = slot_for(libraries, {.name = name}, &LibraryRule::name);
+  rule.name = name;
+  if (name != name_or_path) rule.path = name_or_path;
+  rule.optional = false;
+  if (rule.origin.kind == Origin::Kind::record || rule.origin.place.empty()) rule.origin = {.place = "--include"};
+}
+
+const Pattern* matching_pattern(const std::vector<Pattern>& patterns, const std::string& text) {
+  const auto found = std::ranges::find_if(patterns, [&](const Pattern& any) { return glob_matches(any.glob, text); });
+  return found == patterns.end() ? nullptr : &*found;
+}
+
+}  // namespace truewheel

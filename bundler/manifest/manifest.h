@@ -1,0 +1,93 @@
+// Declarations: what a wheel needs that its binaries do not say. docs/manifest.md describes each key.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace truewheel {
+
+/// Where a declaration was made.
+struct Origin {
+  enum class Kind {
+    user,
+    profile,  // Written for many builds, so its patterns may match nothing.
+    record,   // Read from the wheel. It never causes a file of the machine to be copied.
+  };
+
+  Kind kind = Kind::user;
+  std::string place;  // For messages: "truewheel.toml:12".
+};
+
+struct Pattern {
+  std::string glob;
+  Origin origin;
+};
+
+struct LibraryRule {
+  std::string name;
+  std::string path;  // Set when the declaration names a file and not a library to search for.
+  std::vector<std::string> aliases;
+  std::vector<std::string> needed_by;
+  std::vector<std::string> search;
+  std::string dest;    // A folder, when not the manifest's `lib-dir`.
+  std::string member;  // Where a repair put it; known from the record.
+  bool optional = false;
+  bool rename = false;
+  bool use_soname = false;
+  Origin origin;
+};
+
+struct FileRule {
+  std::string source;
+  std::string dest;
+  bool executable = false;
+  std::vector<std::string> gpu_archs;
+  bool every_arch = true;
+  bool optional = false;
+  std::vector<std::string> members;  // What a repair put there; known from the record.
+  Origin origin;
+};
+
+struct SiblingRule {
+  std::string distribution;
+  std::vector<std::string> via;
+  std::string dir;  // Relative to site-packages.
+  std::vector<std::string> libraries;
+  std::vector<std::string> needed_by;
+  bool optional = false;
+  Origin origin;
+};
+
+/// Replaces the search path of the libraries directly in `folders`.
+struct SearchPathRule {
+  std::vector<std::string> folders;
+  std::vector<std::string> dirs;
+  Origin origin;
+};
+
+struct Manifest {
+  std::optional<std::string> lib_dir;
+  bool rename = true;
+  bool runpath = false;
+  std::vector<std::string> search;  // Tried, before the loader's own folders, for every library.
+  std::vector<Pattern> exclude;
+  std::vector<Pattern> optional_members;
+  std::vector<Pattern> optional_plugins;  // Names that `dlopen` may fail to find.
+  std::vector<LibraryRule> libraries;
+  std::vector<FileRule> files;
+  std::vector<SiblingRule> siblings;
+  std::vector<SearchPathRule> search_paths;
+
+  /// A later declaration of the same thing replaces the earlier one.
+  void add(LibraryRule rule);
+  void add(FileRule rule);
+  void add(SiblingRule rule);
+  /// `--include`. A path says where a library that is already declared comes from.
+  void include(const std::string& name_or_path);
+};
+
+/// The first pattern that matches, or null.
+const Pattern* matching_pattern(const std::vector<Pattern>& patterns, const std::string& text);
+
+}  // namespace truewheel

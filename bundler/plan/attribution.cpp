@@ -1,0 +1,53 @@
+#include "bundler/plan/attribution.h"
+
+#include <set>
+
+#include "bundler/system/file.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+std::string licence_member(const WheelContents& wheel, const Package& package, const std::string& file) {
+  // Many packages share these, so the wheel holds each once.
+  if (has_text(file, "/common-licenses/")) {
+    return wheel.dist_info + "/licenses/bundled/common-licenses/" + base_name(file);
+  }
+  const size_t inner = file.rfind("/licenses/");
+  std::string name =
+      inner == std::string::npos ? base_name(file) : file.substr(inner + std::string_view("/licenses/").size());
+  if (name.starts_with(package.name + "/")) name.erase(0, package.name.size() + 1);
+  return fmt::format("{}/licenses/bundled/{}/{}", wheel.dist_info, package.name, name);
+}
+
+}  // namespace
+
+void plan_attribution(const WheelContents& wheel, const SourceFiles& sources, Plan& plan) {
+  std::map<std::string, Addition> licences;
+  std::set<std::string> unlicensed;
+  for (const Addition& addition : plan.additions) {
+    if (addition.source.empty()) continue;
+    const SourceFile& source = sources.at(addition.source);
+    plan.sbom.push_back({addition.member, source.sha256, source.package});
+    if (!source.package || source.package->licence_files.empty()) {
+      if (source.executable || has_text(base_name(addition.source), ".so")) unlicensed.insert(addition.source);
+      continue;
+    }
+    for (const std::string& file : source.package->licence_files) {
+      const std::string member = licence_member(wheel, *source.package, file);
+      if (licences.contains(member) || !is_plain_relative_path(member) || !is_utf8(member)) continue;
+      const std::string text = read_file(file);
+      licences[member] = {
+          .member = member, .text = text, .size = text.size(), .reason = "a licence of " + source.package->name};
+    }
+  }
+  for (const Member& member : wheel.members) licences.erase(member.name);
+  for (auto& licence : licences) plan.additions.push_back(std::move(licence.second));
+  if (!unlicensed.empty()) {
+    plan.warnings.push_back("no licence text was found for these bundled files; add it to the wheel yourself:\n  " +
+                            join(unlicensed, "\n  "));
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,13 @@
+// Ways in which a repair that is right can still change how a wheel behaves.
+#pragma once
+
+#include "bundler/policy/target.h"
+#include "bundler/resolve/resolution.h"
+
+namespace truewheel {
+
+/// Every binary must have its member by now.
+void add_cautions(const WheelContents& wheel, const Target& target, const Resolution& resolution,
+                  std::vector<std::string>& warnings);
+
+}  // namespace truewheel

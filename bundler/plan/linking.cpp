@@ -1,0 +1,188 @@
+#include "bundler/plan/linking.h"
+
+#include "bundler/audit/declarations.h"
+#include "bundler/elf/library_names.h"
+#include "bundler/python/installed_path.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+std::string installed_folder(const std::string& member) {
+  return folder_of(installed_path(member));
+}
+
+/// Points DT_NEEDED entries at the files that supply them, and returns the folders that the file must search itself.
+std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
+  // A file that loses entries may have been loadable on its own through them, so it cannot lean on what loads it.
+  const bool keeps_its_path = binary.source.empty() && !binary.declared_search_path &&
+                              std::ranges::all_of(binary.elf->search_path(), starts_at_origin);
+  std::vector<std::string> folders;
+  for (const Need& need : binary.needs) {
+    if (need.supplier == Supplier::python && !binary.only_in_programs) {
+      linking.edit.remove_needed.push_back(need.name);
+      add_unique(linking.reasons, "the interpreter supplies libpython's symbols");
+      continue;
+    }
+    const bool is_bundled = need.binary != nullptr && !need.binary->source.empty();
+    const bool is_found_by_path = has_text(need.name, "/") && binary.source.empty();
+    if (need.binary != nullptr && need.reached && !is_bundled && (keeps_its_path || is_found_by_path)) continue;
+    const std::string name = base_name(need.binary != nullptr ? need.binary->member : need.name);
+    if (name != need.name && need.supplier != Supplier::missing) {
+      linking.edit.replace_needed[need.name] = name;
+      add_unique(linking.reasons, "the names of the libraries it needs change");
+    }
+    if (need.binary != nullptr) add_unique(folders, installed_folder(need.binary->member));
+    if (need.sibling != nullptr) add_unique(folders, site_path(need.sibling->dir));
+  }
+  return folders;
+}
+
+void add_opened_folders(const Binary& binary, const LinkingRules& rules, std::vector<std::string>& folders) {
+  for (const LibraryRule& rule : rules.manifest.libraries) {
+    const auto library = rules.declared.find(&rule);
+    if (library == rules.declared.end() || is_copy_of(binary, rule, library->second->member)) continue;
+    if (opens(binary, rule)) add_unique(folders, installed_folder(library->second->member));
+  }
+  for (const SiblingRule& rule : rules.manifest.siblings) {
+    if (opens(binary, rule)) add_unique(folders, site_path(rule.dir));
+  }
+}
+
+/// The entries that still mean something in the wheel.
+std::vector<std::string> kept_entries(const Binary& binary) {
+  if (binary.declared_search_path) return *binary.declared_search_path;
+  // A bundled library has left the folders that its entries led to. One that opens its neighbours may still do so.
+  const bool has_moved = !binary.source.empty() && !binary.is_declared_file;
+  std::vector<std::string> kept;
+  for (const std::string& entry : binary.elf->search_path()) {
+    const bool opens_neighbours =
+        calls_dlopen(*binary.elf) && starts_at_origin(entry) && folder_reached(entry, "/x/y") == "/x/y";
+    if (has_moved ? opens_neighbours : starts_at_origin(entry)) kept.push_back(entry);
+  }
+  return kept;
+}
+
+/// A folder listed earlier may hold another library of a needed name. Returns whether the order changed.
+bool put_shadowed_folders_first(const Binary& binary, const std::string& own_folder, const LinkingRules& rules,
+                                std::vector<std::string>& entries) {
+  bool changed = false;
+  for (const Need& need : binary.needs) {
+    if (need.binary == nullptr) continue;
+    const std::string place = installed_path(need.binary->member);
+    const auto place_through = [&](const std::string& entry) {
+      return join_path(folder_reached(entry, own_folder), base_name(place));
+    };
+    const auto right = std::ranges::find(entries, place, place_through);
+    const auto first = std::find_if(entries.begin(), right,
+                                    [&](const auto& entry) { return rules.places.contains(place_through(entry)); });
+    if (right == entries.end() || first == right) continue;
+    std::rotate(first, right, right + 1);
+    changed = true;
+  }
+  return changed;
+}
+
+void link_search_path(const Binary& binary, const std::vector<std::string>& folders, const LinkingRules& rules,
+                      Linking& linking) {
+  const ElfFile& elf = *binary.elf;
+  const std::string old_folder = installed_folder(binary.member);
+  const std::string folder = linking.moved_to.empty() ? old_folder : installed_folder(linking.moved_to);
+  std::vector<std::string> entries = kept_entries(binary);
+  std::set<std::string> covered;
+  for (std::string& entry : entries) {
+    if (folder != old_folder) entry = origin_entry(folder, folder_reached(entry, old_folder));
+    covered.insert(folder_reached(entry, folder));
+  }
+  const size_t kept = entries.size();
+  for (const std::string& wanted : folders) {
+    if (!covered.contains(wanted)) entries.push_back(origin_entry(folder, wanted));
+  }
+  const bool was_reordered = !folders.empty() && put_shadowed_folders_first(binary, folder, rules, entries);
+  const bool is_ours =
+      was_reordered || entries.size() > kept || binary.declared_search_path || !linking.edit.replace_needed.empty();
+  const bool as_runpath = is_ours ? rules.manifest.runpath : elf.runpath.has_value();
+  const bool has_empty_tag = entries.empty() && (elf.rpath || elf.runpath);
+  if (entries == elf.search_path() && !has_empty_tag && (entries.empty() || as_runpath == elf.runpath.has_value())) {
+    return;
+  }
+
+  std::vector<std::string> dropped = elf.search_path();
+  std::erase_if(dropped, starts_at_origin);
+  if (!dropped.empty()) linking.reasons.push_back("it searched the build machine: " + join_quoted(dropped));
+  if (is_ours) linking.reasons.emplace_back("its search path must lead to its libraries");
+  if (linking.reasons.empty()) linking.reasons.emplace_back("its search path leads nowhere");
+  linking.edit.search_path.emplace();
+  for (const std::string& entry : entries) add_unique(*linking.edit.search_path, entry);
+  linking.edit.as_runpath = as_runpath && !entries.empty();
+}
+
+}  // namespace
+
+std::optional<std::vector<std::string>> declared_search_path(const std::string& member, const Manifest& manifest,
+                                                             const std::string& lib_dir) {
+  if (!has_text(base_name(member), ".so")) return std::nullopt;
+  const std::string folder = installed_folder(member);
+  std::optional<std::vector<std::string>> entries;
+  for (const SearchPathRule& rule : manifest.search_paths) {
+    if (std::ranges::find(rule.folders, folder, site_path) == rule.folders.end()) continue;
+    if (!entries) entries.emplace();
+    for (const std::string& dir : rule.dirs) add_unique(*entries, origin_entry(folder, site_path(dir)));
+  }
+  if (!entries) return entries;
+  add_unique(*entries, "$ORIGIN");
+  add_unique(*entries, origin_entry(folder, site_path(lib_dir)));
+  return entries;
+}
+
+Linking plan_linking(const Binary& binary, const LinkingRules& rules, Problems& problems) {
+  Linking linking;
+  if (binary.elf->dynamic.empty()) return linking;
+  std::vector<std::string> folders = link_needs(binary, linking);
+  add_opened_folders(binary, rules, folders);
+
+  const std::string installed = installed_path(binary.member);
+  const auto site_folder = std::ranges::find_if(folders, is_in_site_packages);
+  if (site_folder != folders.end() && is_script(installed) && binary.elf->is_program()) {
+    linking.moved_to = join_path(rules.scripts_dir, base_name(binary.member));
+  } else if (site_folder != folders.end() && !is_in_site_packages(installed)) {
+    problems.add(
+        "`{}` needs libraries in `{}`, but it is installed outside site-packages, at no fixed distance from them.\n"
+        "Put it inside the package or, if it is a program, in the scripts folder.",
+        binary.member, relative_path(site_path(""), *site_folder));
+  }
+  for (const std::string& name : linking.edit.remove_needed) {
+    if (std::ranges::find(binary.elf->version_needs, name, &VersionNeed::library) == binary.elf->version_needs.end()) {
+      continue;
+    }
+    problems.add("`{}` needs versioned symbols of `{}`, so that need cannot be removed. Link it without libpython.",
+                 binary.label(), name);
+  }
+  link_search_path(binary, folders, rules, linking);
+  for (const std::string& entry : linking.edit.search_path.value_or(std::vector<std::string>())) {
+    if (has_text(entry, ":")) {
+      problems.add("`{}` must search `{}`, but a search path cannot hold `:`", binary.member, entry);
+    }
+  }
+  return linking;
+}
+
+std::string launcher_script(const std::string& program) {
+  // Installers point `#!python` at the environment's interpreter. Member names hold no backslash or line break.
+  return fmt::format(R"(#!python
+"""Starts a program that was moved into site-packages, beside the libraries it needs."""
+import os
+import sys
+import sysconfig
+
+PROGRAM = "{}"
+
+if __name__ == "__main__":
+    places = [os.path.join(folder, PROGRAM) for folder in sys.path[1:] + [sysconfig.get_path("platlib")]]
+    os.execv(next(filter(os.path.isfile, places), places[-1]), sys.argv)
+)",
+                     replace_all(program, "\"", "\\\""));
+}
+
+}  // namespace truewheel

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "bundler/audit/audit.h"
+#include "bundler/manifest/manifest_reader.h"
+#include "bundler/plan/source_files.h"
+#include "bundler/plan/tags.h"
+#include "bundler/plan/unmet_needs.h"
+
+namespace truewheel {
+
+struct RepairOptions {
+  ManifestSources manifest;
+  SystemOptions system;
+  TagOptions tags;
+  std::optional<std::vector<Distribution>> installed;  // From `--site-packages`.
+  std::string lib_suffix = ".libs";
+  bool strip = false;
+  bool clear_executable_stack = false;
+  PackageHints package_hints;
+};
+
+/// Decides everything that a repair will do. Fails with all the problems it can find; a tag that is not earned is
+/// refused.
+Plan plan_repair(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources);
+
+}  // namespace truewheel

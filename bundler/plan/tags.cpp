@@ -1,0 +1,101 @@
+#include "bundler/plan/tags.h"
+
+#include <ranges>
+
+#include "bundler/python/metadata.h"
+#include "bundler/resolve/violations.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+void add_names(const Policy& policy, std::vector<std::string>& platforms) {
+  add_unique(platforms, policy.name);
+  for (const std::string& alias : policy.aliases) add_unique(platforms, alias);
+}
+
+[[noreturn]] void refuse_tag(const std::string& tag, const std::vector<Violation>& violations, const Policy* best) {
+  const bool too_new = contains(violations | std::views::transform(&Violation::kind), Violation::Kind::version);
+  refuse("cannot repair to `{}`{}:\n{}{}", tag, too_new ? " because of too-recent versioned symbols" : "",
+         explain_violations(violations, best),
+         too_new ? "\nFor an older tag, build on an older system, such as a manylinux image." : "");
+}
+
+/// The wheel's own manylinux and musllinux tags that still hold.
+std::vector<std::string> earned_old_tags(const WheelContents& wheel, const Resolution& resolution,
+                                         const TagOptions& options, const Policy* best, Plan& plan) {
+  std::vector<std::string> kept;
+  for (const std::string& platform : wheel.name.platforms) {
+    const std::optional<PlatformTag> tag = parse_platform_tag(platform);
+    if (!tag && !options.update) refuse("the wheel holds binaries, so it cannot keep the tag `{}`", platform);
+    if (!tag || !tag->libc()) continue;
+    const TagVerdict verdict = judge_tag(*tag, resolution, options.check_isa);
+    if (verdict.is_earned()) {
+      kept.push_back(platform);
+    } else if (options.update) {
+      plan.warnings.push_back(fmt::format("the wheel does not earn its tag `{}`, which is removed", platform));
+    } else {
+      refuse_tag(platform, verdict.violations, best);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::optional<PlatformTag> parse_requested_tag(const std::string& text) {
+  if (lowercase(trim(text)) == "auto") return std::nullopt;
+  if (lowercase(text).starts_with("android")) refuse("Android (`{}`) is not supported; use auditwheel", text);
+  const std::optional<PlatformTag> tag = parse_platform_tag(text);
+  if (!tag || !tag->libc()) {
+    refuse("`{}` is not a platform to repair for; use `auto` or a tag such as `manylinux_2_28_x86_64`", text);
+  }
+  return tag;
+}
+
+Policy bundling_policy(const WheelContents& wheel, const Target& target, const TagOptions& options) {
+  const std::vector<Policy>& policies = policies_for(*target.architecture, target.libc);
+  if (options.requested) {
+    const auto found = std::ranges::find(policies, options.requested->libc_version, &Policy::libc_version);
+    if (found != policies.end()) return *found;
+  } else if (!policies.empty()) {
+    // musl has no symbol versions, so only the wheel's own tag can vouch for the older one.
+    const bool says_oldest = target.libc == Libc::musl && contains(wheel.name.platforms, policies.front().name);
+    return says_oldest ? policies.front() : policies.back();
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(policies, std::back_inserter(names), &Policy::name);
+  refuse("there is no such policy for {}. There are: {}", target.architecture->name,
+         names.empty() ? "none" : join(names, ", "));
+}
+
+void plan_tags(const WheelContents& wheel, const Target& target, const Policy& policy, const Resolution& resolution,
+               const TagOptions& options, Plan& plan) {
+  const Policy* best = best_policy(target, resolution, options.check_isa);
+  const std::vector<Violation> violations = violations_of(policy, resolution, options.check_isa);
+  if (!violations.empty()) refuse_tag(policy.name, violations, best);
+  if (target.libc == Libc::musl) best = &policy;
+
+  std::vector<std::string> platforms;
+  if (!options.replace_old || !options.update) platforms = earned_old_tags(wheel, resolution, options, best, plan);
+  if (!options.update) return;
+  if (!options.requested || !options.only_requested) add_names(*best, platforms);
+  if (options.requested) add_names(policy, platforms);
+  retag(wheel, platforms, plan);
+}
+
+void retag(const WheelContents& wheel, const std::vector<std::string>& platforms, Plan& plan) {
+  WheelName& name = plan.output_name;
+  name.platforms = platforms;
+  const std::vector<std::string> tags = name.tags();
+  std::ranges::sort(name.platforms);  // Tools that compare file names sort them; see PEP 425.
+
+  Metadata info(wheel.wheel_info);
+  if (std::ranges::is_permutation(info.values("Tag"), tags)) return;
+  info.set("Tag", tags);
+  if (contains(wheel.name.platforms, "any")) info.set("Root-Is-Purelib", {"false"});
+  plan.text_edits.push_back(
+      {wheel.dist_info + "/WHEEL", info.text(), "the tags are now " + join(name.platforms, ", ")});
+}
+
+}  // namespace truewheel

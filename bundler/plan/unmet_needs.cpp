@@ -1,0 +1,130 @@
+#include "bundler/plan/unmet_needs.h"
+
+#include "bundler/python/installed_path.h"
+#include "bundler/rpm/well_known.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+struct Unmet {
+  bool is_driver = false;
+  std::vector<std::string> needers;
+  std::vector<std::string> searched;
+};
+
+/// "`libb.so` (for `ext.so`)": a library of the machine, and the member that brought it in.
+std::string needer_text(const Binary& binary) {
+  const Binary* root = &binary;
+  while (root->member.empty() && root->needed_by != nullptr) root = root->needed_by;
+  return root == &binary ? "`" + binary.label() + "`" : fmt::format("`{}` (for `{}`)", binary.label(), root->label());
+}
+
+std::string needers_text(const std::vector<std::string>& needers) {
+  constexpr size_t most = 12;
+  if (needers.size() <= most) return join(needers, ", ");
+  return fmt::format("{} and {} more", join(std::span(needers).first(most), ", "), needers.size() - most);
+}
+
+}  // namespace
+
+void report_unmet_needs(const Resolution& resolution, const std::vector<MissingLibrary>& declared, const Target& target,
+                        const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings) {
+  std::map<std::string, Unmet> unmet;
+  for (const Binary* binary : resolution.binaries) {
+    for (const Need& need : binary->needs) {
+      if (need.supplier != Supplier::missing && need.supplier != Supplier::driver) continue;
+      if (binary->optional) {
+        warnings.push_back(
+            fmt::format("the optional member {} needs `{}`, which nothing supplies", needer_text(*binary), need.name));
+        continue;
+      }
+      Unmet& entry = unmet[need.name];
+      entry.is_driver = need.supplier == Supplier::driver;
+      entry.needers.push_back(needer_text(*binary));
+      for (const std::string& place : need.searched) add_unique(entry.searched, place);
+    }
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(declared, std::back_inserter(names), &MissingLibrary::name);
+  for (const auto& entry : unmet) names.push_back(base_name(entry.first));
+  const auto packages =
+      hints && !names.empty() ? hints(*target.architecture, names) : std::map<std::string, std::string>();
+  const auto how_to_get = [&](const std::string& name) {
+    return packages.contains(name) ? packages.at(name) : well_known_package_hint(name).value_or("Install it.");
+  };
+
+  for (const MissingLibrary& library : declared) {
+    const auto linked = unmet.extract(library.name);
+    problems.add("{}\n{}{} If it is somewhere else, add its folder to `search` or `LD_LIBRARY_PATH`.", library.message,
+                 linked ? "It is needed by " + needers_text(linked.mapped().needers) + ".\n" : "",
+                 how_to_get(library.name));
+  }
+  for (const auto& [name, entry] : unmet) {
+    if (entry.is_driver) {
+      problems.add(
+          "`{0}` is needed by {1}.\nIt is part of NVIDIA's driver, which must come from the user's system: pass "
+          "`--exclude {0}`.",
+          name, needers_text(entry.needers));
+      continue;
+    }
+    problems.add(
+        "`{0}` could not be located. It is needed by {1}.\n{2}\n{3} If it is somewhere else, add its folder to "
+        "`LD_LIBRARY_PATH`; if the user's system supplies it, pass `--exclude {0}`.",
+        name, needers_text(entry.needers), searched_lines(entry.searched), how_to_get(base_name(name)));
+  }
+}
+
+void report_idle_patterns(const Manifest& manifest, const Resolution& resolution, Problems& problems,
+                          std::vector<std::string>& warnings) {
+  const auto require_match = [&](std::string_view key, const std::string& glob, const Origin& origin) {
+    const auto matches = [&](const Binary* binary) { return glob_matches(glob, binary->member); };
+    if (origin.kind != Origin::Kind::user || std::ranges::any_of(resolution.binaries, matches)) return;
+    problems.add("{}: the `{}` pattern `{}` matches no binary in the wheel", origin.place, key, glob);
+  };
+  for (const Pattern& pattern : manifest.optional_members) {
+    require_match("optional-members", pattern.glob, pattern.origin);
+  }
+  for (const LibraryRule& rule : manifest.libraries) {
+    for (const std::string& glob : rule.needed_by) require_match("needed-by", glob, rule.origin);
+  }
+  for (const SiblingRule& rule : manifest.siblings) {
+    for (const std::string& glob : rule.needed_by) require_match("needed-by", glob, rule.origin);
+  }
+  for (const SearchPathRule& rule : manifest.search_paths) {
+    for (const std::string& folder : rule.folders) require_match("in", join_path(folder, "*"), rule.origin);
+    // A profile's folders need not all be there, but a wheel with none of them is another project's.
+    const auto is_covered = [&](const Binary* binary) {
+      const auto holds = [&](const std::string& folder) {
+        return installed_path(binary->member).starts_with(site_path(folder) + "/");
+      };
+      return binary->source.empty() && std::ranges::any_of(rule.folders, holds);
+    };
+    if (rule.origin.kind != Origin::Kind::profile || std::ranges::any_of(resolution.binaries, is_covered)) continue;
+    problems.add("{}: the wheel has no binary in {}, so this profile is not for it; use `truewheel repair`",
+                 rule.origin.place, join_quoted(rule.folders));
+    break;
+  }
+
+  for (const Pattern& pattern : manifest.exclude) {
+    if (pattern.origin.kind != Origin::Kind::user || resolution.excluded.contains(pattern.glob)) continue;
+    bool opened = false;
+    std::string near_miss;
+    for (const Binary* binary : resolution.binaries) {
+      opened = opened || std::ranges::any_of(binary->dlopen_names,
+                                             [&](const auto& name) { return glob_matches(pattern.glob, name); });
+      for (const Need& need : binary->needs) {
+        if (need.name != pattern.glob && need.name.starts_with(pattern.glob)) {
+          near_miss = "; did you mean `" + need.name + "`?";
+        }
+      }
+    }
+    if (!opened) {
+      warnings.push_back(fmt::format("{}: `{}` matches nothing that would be bundled{}", pattern.origin.place,
+                                     pattern.glob, near_miss));
+    }
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,134 @@
+#include "bundler/policy/policy.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "bundler/diagnostics/error.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+const std::map<std::string_view, std::string_view>& policy_tables() {
+  static const std::map<std::string_view, std::string_view> tables{
+#include "embedded/policies.inc"
+  };
+  return tables;
+}
+
+/// Alpine names musl for the architecture. musl's own build calls it `libc.so`, and its loader answers to both.
+std::string musl_soname(const Architecture& architecture) {
+  const std::string_view name = architecture.name;
+  return fmt::format("libc.musl-{}.so.1", name == "i686" ? "x86" : (name == "armv7l" ? "armv7" : name));
+}
+
+void apply_line(const std::vector<std::string>& words, const Architecture& architecture, Policy& policy) {
+  const std::span<const std::string> rest = std::span(words).subspan(1);
+  if (words[0] == "allow") policy.libraries.insert(rest.begin(), rest.end());
+  if (words[0] == "bar") policy.barred_symbols[words[1]].insert(rest.begin() + 1, rest.end());
+  if (words[0] == "unbar") {
+    for (const std::string& symbol : rest.subspan(1)) policy.barred_symbols[words[1]].erase(symbol);
+    if (policy.barred_symbols[words[1]].empty()) policy.barred_symbols.erase(words[1]);
+  }
+  if (words[0] == "versions" && contains(split(words[1], ','), architecture.name)) {
+    std::set<std::string>& group = policy.versions[words[2]];
+    for (const std::string& number : rest.subspan(2)) group.insert(words[2] + "_" + number);
+  }
+}
+
+std::vector<Policy> read_policies(const Architecture& architecture, Libc libc) {
+  std::vector<Policy> policies;
+  Policy policy;
+  if (libc == Libc::musl) policy.libraries.insert(musl_soname(architecture));
+  bool applies = false;
+  for (const std::string_view line : split_lines(policy_tables().at(libc == Libc::musl ? "musllinux" : "manylinux"))) {
+    const std::vector<std::string> words = split_list(line, " ");
+    if (words.empty() || words[0] == "#") continue;
+    if (words[0] == "architectures") applies = contains(words, architecture.name);
+    if (words[0] == "policy") {
+      if (applies) policies.push_back(policy);
+      const auto full_name = [&](const std::string& name) { return fmt::format("{}_{}", name, architecture.name); };
+      policy.name = full_name(words[1]);
+      policy.libc_version = words[1].substr(words[1].find('_') + 1);
+      policy.aliases.clear();
+      std::transform(words.begin() + 2, words.end(), std::back_inserter(policy.aliases), full_name);
+    }
+    apply_line(words, architecture, policy);
+  }
+  if (applies) policies.push_back(policy);
+  return policies;
+}
+
+}  // namespace
+
+std::optional<Libc> PlatformTag::libc() const {
+  if (kind == Kind::plain_linux) return std::nullopt;
+  return kind == Kind::musllinux ? Libc::musl : Libc::glibc;
+}
+
+std::optional<PlatformTag> parse_platform_tag(std::string_view tag) {
+  const std::vector<std::string> parts = split(lowercase(trim(tag)), '_');
+  const std::map<std::string, std::string> old_names{
+      {"manylinux1", "2_5"}, {"manylinux2010", "2_12"}, {"manylinux2014", "2_17"}};
+  PlatformTag parsed{PlatformTag::Kind::manylinux};
+  size_t used = 1;
+  if (parts[0] == "linux") {
+    parsed.kind = PlatformTag::Kind::plain_linux;
+  } else if (old_names.contains(parts[0])) {
+    parsed.libc_version = old_names.at(parts[0]);
+  } else if ((parts[0] == "manylinux" || parts[0] == "musllinux") && parts.size() >= 3 && parse_unsigned(parts[1]) &&
+             parse_unsigned(parts[2])) {
+    if (parts[0] == "musllinux") parsed.kind = PlatformTag::Kind::musllinux;
+    parsed.libc_version = parts[1] + "_" + parts[2];
+    used = 3;
+  } else {
+    return std::nullopt;
+  }
+  if (used == parts.size()) return parsed;
+  parsed.architecture = architecture_named(join(std::span(parts).subspan(used), "_"));
+  return parsed.architecture == nullptr ? std::nullopt : std::optional(parsed);
+}
+
+bool is_dynamic_loader(std::string_view soname) {
+  return has_text(soname, "ld-linux") || soname == "ld64.so.1" || soname == "ld64.so.2" ||
+         soname.starts_with("ld-musl-");
+}
+
+bool Policy::allows_library(const std::string& soname) const {
+  return libraries.contains(soname) || is_dynamic_loader(soname) || (soname == "libc.so" && name.starts_with("musl"));
+}
+
+bool Policy::allows_version(const std::string& version) const {
+  const auto group = versions.find(version.substr(0, version.find('_')));
+  return group == versions.end() || group->second.contains(version);
+}
+
+const std::vector<Policy>& policies_for(const Architecture& architecture, Libc libc) {
+  static std::mutex mutex;
+  static std::map<std::pair<const Architecture*, Libc>, std::vector<Policy>> read;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = read.try_emplace({&architecture, libc});
+  if (is_new) entry->second = read_policies(architecture, libc);
+  return entry->second;
+}
+
+std::optional<Policy> policy_for_tag(const PlatformTag& tag) {
+  if (!tag.libc() || tag.architecture == nullptr) return std::nullopt;
+  std::optional<Policy> found;
+  for (const Policy& policy : policies_for(*tag.architecture, *tag.libc())) {
+    if (compare_naturally(policy.libc_version, tag.libc_version) <= 0) found = policy;
+  }
+  if (!found || found->libc_version == tag.libc_version) return found;
+  const bool glibc = tag.libc() == Libc::glibc;
+  const auto minor = [](const std::string& version) { return parse_unsigned(split(version, '_')[1]).value_or(0); };
+  constexpr uint64_t far_future = 999;
+  for (uint64_t n = minor(found->libc_version) + 1; glibc && n <= std::min(minor(tag.libc_version), far_future); ++n) {
+    found->versions["GLIBC"].insert(fmt::format("GLIBC_2.{}", n));
+  }
+  found->name = fmt::format("{}_{}_{}", glibc ? "manylinux" : "musllinux", tag.libc_version, tag.architecture->name);
+  found->aliases.clear();
+  found->libc_version = tag.libc_version;
+  return found;
+}
+
+}  // namespace truewheel

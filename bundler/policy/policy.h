@@ -1,0 +1,49 @@
+// Platform tags (PEP 600, PEP 656) and what each lets a wheel take from the user's system.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundler/elf/architecture.h"
+
+namespace truewheel {
+
+struct PlatformTag {
+  enum class Kind { plain_linux, manylinux, musllinux };
+
+  Kind kind;
+  std::string libc_version;                    // "2_28"; empty for plain `linux`.
+  const Architecture* architecture = nullptr;  // Null when the tag stops short of one, as `--plat` may.
+
+  std::optional<Libc> libc() const;
+};
+
+/// Knows the old names (`manylinux2014`) too. Nothing for the tags of other systems and unknown architectures.
+std::optional<PlatformTag> parse_platform_tag(std::string_view tag);
+
+struct Policy {
+  std::string name;  // With the architecture, like the aliases.
+  std::vector<std::string> aliases;
+  std::string libc_version;
+  std::set<std::string> libraries;
+  std::map<std::string, std::set<std::string>> versions;        // "GLIBC" to "GLIBC_2.17" and the rest.
+  std::map<std::string, std::set<std::string>> barred_symbols;  // By library.
+
+  /// Also true for the dynamic loader itself.
+  bool allows_library(const std::string& soname) const;
+  bool allows_version(const std::string& version) const;
+};
+
+/// The most compatible first. Never empty for glibc.
+const std::vector<Policy>& policies_for(const Architecture& architecture, Libc libc);
+
+/// A tag that the table lacks, such as `manylinux_2_30`, gets the policy before it plus the versions of its own glibc.
+/// Nothing for plain `linux` and for a tag older than every policy.
+std::optional<Policy> policy_for_tag(const PlatformTag& tag);
+
+bool is_dynamic_loader(std::string_view soname);
+
+}  // namespace truewheel

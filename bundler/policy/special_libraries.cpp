@@ -1,0 +1,37 @@
+#include "bundler/policy/special_libraries.h"
+
+#include "bundler/policy/policy.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+
+bool is_libpython(const std::string& name) {
+  return any_glob_matches({"libpython[23].so*", "libpython[23].[0-9]*.so*"}, base_name(name));
+}
+
+bool is_nvidia_driver(const std::string& name) {
+  return any_glob_matches({"libcuda.so*", "libcuda-????????.so*", "libnvidia-*", "libnvcuvid[.-]*", "libnvoptix[.-]*",
+                           "libcudadebugger[.-]*"},
+                          base_name(name));
+}
+
+bool is_driver_interface(const std::string& name) {
+  return is_nvidia_driver(name) || any_glob_matches({"libGL*.so*", "libEGL*.so*", "libOpenGL.so*", "libOpenCL.so*",
+                                                     "libvulkan*.so*", "libze_*.so*", "libdxcore.so", "libibverbs.so*",
+                                                     "libmlx5.so*", "libgdrapi.so*", "libittnotify.so", "libJitPI.so"},
+                                                    name);
+}
+
+bool is_part_of_glibc(const std::string& name) {
+  return is_dynamic_loader(name) ||
+         any_glob_matches({"lib[cm].so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1", "libanl.so.1",
+                           "libresolv.so.2", "libmvec.so.1", "libnsl.so.1"},
+                          name);
+}
+
+bool is_openmp_runtime(const std::string& name) {
+  return any_glob_matches({"libgomp.so*", "libomp.so*", "libiomp5.so*"}, name);
+}
+
+}  // namespace truewheel

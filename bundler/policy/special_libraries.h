@@ -1,0 +1,19 @@
+// Libraries that need more care than being copied.
+#pragma once
+
+#include <string>
+
+namespace truewheel {
+
+/// The interpreter supplies these symbols, and many Pythons have no such file.
+bool is_libpython(const std::string& name);
+/// Part of NVIDIA's driver, which must match the user's kernel module. Also knows the hashed names of bundled copies.
+bool is_nvidia_driver(const std::string& name);
+/// Any library through which programs look for the user's hardware or profiler, NVIDIA's driver included.
+bool is_driver_interface(const std::string& name);
+/// Tied to the loader by private symbols, so it cannot run beside another glibc.
+bool is_part_of_glibc(const std::string& name);
+/// Two copies in one process fight over threads.
+bool is_openmp_runtime(const std::string& name);
+
+}  // namespace truewheel

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bundler/loader/system_libraries.h"
+
+namespace truewheel {
+
+struct Package {
+  std::string name;
+  std::string version;
+  std::string purl;                        // https://github.com/package-url/purl-spec
+  std::string licence;                     // As the package states it; may be empty.
+  std::vector<std::string> licence_files;  // On this machine.
+};
+
+/// The package that installed each of `files` (real paths), from the records of conda, Python installers, dpkg, apk
+/// or rpm. Files that no package owns are left out.
+std::map<std::string, Package> owning_packages(const std::vector<std::string>& files, const Sysroot& sysroot);
+
+/// `pkg:<kind>/<name>@<version>`, with name and version escaped.
+std::string package_url(std::string_view kind, std::string_view name, std::string_view version);
+
+}  // namespace truewheel

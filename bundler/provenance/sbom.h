@@ -1,0 +1,26 @@
+// The software bill of materials: CycloneDX 1.5 JSON, in the wheel where PEP 770 puts it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bundler/provenance/package.h"
+#include "bundler/python/wheel_name.h"
+
+namespace truewheel {
+
+struct SbomComponent {
+  std::string member;
+  std::string source_sha256;  // Raw, of the file before it was edited.
+  std::optional<Package> package;
+};
+
+/// `hash_of` gives a member's raw SHA-256 as shipped, or "" when it is gone. The components of an `earlier` SBOM are
+/// kept. The text holds no time and no path of the machine.
+std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& components,
+                      const std::optional<std::string>& earlier,
+                      const std::function<std::string(const std::string& member)>& hash_of);
+
+}  // namespace truewheel

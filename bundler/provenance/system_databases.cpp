@@ -1,0 +1,150 @@
+// The package managers of operating systems.
+
+#include "bundler/provenance/databases.h"
+#include "bundler/python/metadata.h"
+#include "bundler/system/environment.h"
+#include "bundler/system/file.h"
+#include "bundler/system/parallel.h"
+#include "bundler/system/process.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+/// Each path that a database may list, with the file it stands for.
+using ListedPaths = std::map<std::string, std::string, std::less<>>;
+
+/// Packages list `/lib/x` where that is now a link to `/usr/lib/x`.
+ListedPaths listed_paths(const OwnerSearch& search, const Sysroot& root) {
+  ListedPaths paths;
+  for (const std::string& file : search.unowned) {
+    const std::string path = root.holds(file) ? file.substr(root.folder().size()) : "";
+    if (!any_glob_matches({"/usr/*", "/lib*", "/opt/*", "/bin/*", "/sbin/*", "/etc/*"}, path)) continue;
+    paths.emplace(path, file);
+    if (path.starts_with("/usr/") && root.resolve(root.folder() + path.substr(4)) == file) {
+      paths.emplace(path.substr(4), file);
+    }
+  }
+  return paths;
+}
+
+std::string resolved(const Sysroot& root, const std::string& path) {
+  return root.resolve(root.folder() + path).value_or("");
+}
+
+std::string text_at(const Sysroot& root, const std::string& path) {
+  return read_file_if_present(resolved(root, path)).value_or("");
+}
+
+/// "deb/debian", "rpm/almalinux".
+std::string purl_kind(const Sysroot& root, const std::string& type) {
+  const std::string release = text_at(root, "/etc/os-release");
+  for (const std::string_view line : split_lines(release)) {
+    if (line.starts_with("ID=")) return type + "/" + replace_all(line.substr(3), "\"", "");
+  }
+  return type;
+}
+
+/// Debian's copyright files point to shared copies of the long licences.
+std::vector<std::string> debian_licence_files(const Sysroot& root, const std::string& name) {
+  constexpr std::string_view shared = "/usr/share/common-licenses/";
+  const std::string copyright = resolved(root, "/usr/share/doc/" + name + "/copyright");
+  if (!is_file(copyright)) return {};
+  std::vector<std::string> files{copyright};
+  const std::string text = read_file(copyright);
+  for (size_t at = text.find(shared); at != std::string::npos; at = text.find(shared, at + 1)) {
+    std::string path = text.substr(at, text.find_first_of(" \t\r\n'\"`,;)>", at) - at);
+    while (path.ends_with('.')) path.pop_back();
+    if (const std::string file = resolved(root, path); is_file(file)) add_unique(files, file);
+  }
+  return files;
+}
+
+/// `list` is "name" or "name:architecture".
+Package debian_package(const Sysroot& root, std::string_view status, const std::string& list) {
+  const std::vector<std::string> parts = split(list, ':');
+  Package package{.name = parts[0], .licence_files = debian_licence_files(root, parts[0])};
+  const std::string heading = "\nPackage: " + package.name + "\n";
+  for (size_t at = status.find(heading); at != std::string_view::npos; at = status.find(heading, at + 1)) {
+    const Metadata fields(status.substr(at + 1, status.find("\n\n", at + 1) - at));
+    if (parts.size() > 1 && fields.value("Architecture") != parts[1]) continue;
+    package.version = fields.value("Version").value_or("");
+  }
+  package.purl = package_url(purl_kind(root, "deb"), package.name, package.version);
+  return package;
+}
+
+}  // namespace
+
+void find_dpkg_owners(OwnerSearch& search, const Sysroot& root) {
+  ListedPaths wanted = listed_paths(search, root);
+  if (wanted.empty()) return;
+  const std::string folder = resolved(root, "/var/lib/dpkg/info");
+  std::vector<std::string> lists = list_folder(folder, ".list");
+  // A library's package is nearly always named after it, so those lists come first and the rest are seldom read.
+  std::set<std::string> stems;
+  for (const auto& [path, file] : wanted) stems.insert(lowercase(base_name(path)).substr(0, 6));
+  std::ranges::stable_partition(lists, [&](const std::string& name) { return stems.contains(name.substr(0, 6)); });
+  const std::string status = lists.empty() ? "" : "\n" + text_at(root, "/var/lib/dpkg/status");
+  for (size_t i = 0; i < lists.size() && !wanted.empty(); ++i) {
+    const std::string text = read_file_if_present(join_path(folder, lists[i])).value_or("");
+    std::optional<Package> package;
+    for (const std::string_view line : split_lines(text)) {
+      const auto found = wanted.find(line);
+      if (found == wanted.end()) continue;
+      if (!package) package = debian_package(root, status, lists[i].substr(0, lists[i].rfind('.')));
+      search.claim(found->second, *package);
+    }
+    if (package) std::erase_if(wanted, [&](const auto& entry) { return !search.unowned.contains(entry.second); });
+  }
+}
+
+void find_apk_owners(OwnerSearch& search, const Sysroot& root) {
+  const ListedPaths wanted = listed_paths(search, root);
+  const std::string database = wanted.empty() ? "" : text_at(root, "/lib/apk/db/installed");
+  Package package;
+  std::string folder;
+  for (const std::string_view line : split_lines(database)) {
+    const std::string value(line.substr(std::min<size_t>(line.size(), 2)));
+    if (line.starts_with("P:")) package = {.name = value};
+    if (line.starts_with("V:")) package.version = value;
+    if (line.starts_with("L:")) package.licence = value;
+    if (line.starts_with("F:")) folder = "/" + value;
+    const auto found = line.starts_with("R:") ? wanted.find(join_path(folder, value)) : wanted.end();
+    if (found == wanted.end()) continue;
+    package.purl = package_url(purl_kind(root, "apk"), package.name, package.version);
+    package.licence_files = licence_files_in(resolved(root, "/usr/share/licenses/" + package.name));
+    search.claim(found->second, package);
+  }
+}
+
+void find_rpm_owners(OwnerSearch& search, const Sysroot& root) {
+  const ListedPaths paths = listed_paths(search, root);
+  const std::vector<std::pair<std::string, std::string>> wanted(paths.begin(), paths.end());
+  // The database is SQLite or Berkeley DB, so rpm itself reads it.
+  std::string database = "/usr/lib/sysimage/rpm";
+  if (list_folder(resolved(root, database)).empty()) database = "/var/lib/rpm";
+  if (wanted.empty() || list_folder(resolved(root, database)).empty() || !find_program("rpm")) return;
+  std::vector<ProcessResult> replies(wanted.size());
+  parallel_for(wanted.size(), [&](size_t i) {
+    replies[i] =
+        run_process({"rpm", "--dbpath", resolved(root, database), "--query", "--file", wanted[i].first, "--queryformat",
+                     R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n[%{FILEFLAGS:fflags} %{FILENAMES}\n])"});
+  });
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const std::vector<std::string> lines = split(replies[i].output, '\n');
+    if (!replies[i].succeeded() || lines.size() < 3) continue;
+    Package package{lines[0], lines[1], package_url(purl_kind(root, "rpm"), lines[0], lines[1]), lines[2]};
+    for (const std::string& line : std::span(lines).subspan(3)) {
+      const size_t space = line.find(' ');
+      if (space == std::string::npos || !has_text(line.substr(0, space), "l")) continue;
+      if (const std::string file = resolved(root, line.substr(space + 1)); is_file(file)) {
+        add_unique(package.licence_files, file);
+      }
+    }
+    search.claim(wanted[i].second, package);
+  }
+}
+
+}  // namespace truewheel

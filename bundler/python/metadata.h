@@ -1,0 +1,41 @@
+// METADATA and WHEEL: e-mail style headers, then a blank line and a body.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truewheel {
+
+/// Keeps every byte that is not edited, line endings included. Field names match in any letter case.
+class Metadata {
+ public:
+  explicit Metadata(std::string_view text);
+
+  /// Values are trimmed, with continuation lines joined.
+  std::vector<std::string> values(std::string_view name) const;
+  std::optional<std::string> value(std::string_view name) const;
+
+  /// Replaces the `index`th field of that name, which must exist.
+  void replace(std::string_view name, size_t index, std::string_view value);
+  /// Makes `values` the only fields of that name, where the first one stood or else at the end.
+  void set(std::string_view name, const std::vector<std::string>& values);
+
+  std::string text() const;
+
+ private:
+  struct Field {
+    std::string name;  // Lower case.
+    std::string lines;
+  };
+
+  Field make_field(std::string_view name, std::string_view value) const;
+
+  std::string byte_order_mark_;
+  std::vector<Field> fields_;
+  std::string body_;
+  std::string newline_ = "\n";
+};
+
+}  // namespace truewheel

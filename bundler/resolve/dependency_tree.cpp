@@ -1,0 +1,67 @@
+#include "bundler/resolve/dependency_tree.h"
+
+#include <fmt/core.h>
+
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+std::string origin_text(const Need& need) {
+  if (need.binary != nullptr && !need.binary->source.empty()) {
+    return fmt::format("{}, {}", need.binary->source, human_size(need.binary->elf->size));
+  }
+  const std::string_view caveat = need.reached ? "" : ", where no search path leads";
+  if (need.binary != nullptr) {
+    return fmt::format("{} in the wheel{}, {}", need.binary->member, caveat, human_size(need.binary->elf->size));
+  }
+  if (need.sibling != nullptr) return fmt::format("{} of {}{}", need.sibling->dir, need.sibling->distribution, caveat);
+  if (need.supplier == Supplier::excluded) return "excluded";
+  if (need.supplier == Supplier::python) return "Python's own library";
+  return need.supplier == Supplier::driver ? "NVIDIA's driver" : "not found";
+}
+
+class TreePrinter {
+ public:
+  void print_root(const Binary& binary) {
+    if (!expanded_.insert(&binary).second) return;
+    text += fmt::format("{}, {}\n", binary.label(), human_size(binary.elf->size));
+    print_needs(binary, 1);
+  }
+
+  std::string text;
+
+ private:
+  void print_needs(const Binary& binary, size_t depth) {
+    constexpr size_t deepest = 32;  // Anything deeper is printed later, as a root.
+    const std::string indent(2 * depth, ' ');
+    std::vector<std::string> from_system;
+    for (const Need& need : binary.needs) {
+      if (need.supplier == Supplier::system) {
+        from_system.push_back(need.name);
+        continue;
+      }
+      const bool seen = expanded_.contains(need.binary);
+      text += fmt::format("{}{} => {}\n", indent, need.name, seen && need.reached ? "as above" : origin_text(need));
+      if (need.binary == nullptr || seen || depth == deepest) continue;
+      expanded_.insert(need.binary);
+      print_needs(*need.binary, depth + 1);
+    }
+    if (!from_system.empty()) text += fmt::format("{}from the system: {}\n", indent, join(from_system, " "));
+  }
+
+  std::set<const Binary*> expanded_;
+};
+
+}  // namespace
+
+std::string dependency_tree(const Resolution& resolution) {
+  TreePrinter printer;
+  for (const Binary* binary : resolution.binaries) {
+    if (binary->needed_by == nullptr) printer.print_root(*binary);
+  }
+  for (const Binary* binary : resolution.binaries) printer.print_root(*binary);
+  return printable(printer.text);
+}
+
+}  // namespace truewheel

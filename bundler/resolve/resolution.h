@@ -1,0 +1,72 @@
+// Who supplies each library that a wheel's binaries need.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundler/elf/elf_file.h"
+#include "bundler/manifest/manifest.h"
+
+namespace truewheel {
+
+struct Binary;
+
+enum class Supplier {
+  missing,
+  wheel,     // A member, or a library of the machine that is to become one.
+  system,    // The policy says that every user has it.
+  excluded,  // The user is told to have it.
+  sibling,
+  python,
+  driver,  // An NVIDIA driver library that nobody excluded.
+};
+
+struct Need {
+  std::string name;
+  Supplier supplier = Supplier::missing;
+  Binary* binary = nullptr;
+  const SiblingRule* sibling = nullptr;
+  /// For `wheel` and `sibling`: the loader finds it on the user's machine with no edit.
+  bool reached = false;
+  std::string found_at;               // On this machine, with links unresolved.
+  std::vector<std::string> searched;  // For `missing`: each place tried.
+};
+
+struct Binary {
+  const ElfFile* elf = nullptr;
+  std::string member;    // Empty for a library of the machine that has no place in the wheel yet.
+  std::string source;    // Its file on this machine; empty when the wheel has it already.
+  std::string found_at;  // The same, by the path that gives its `$ORIGIN`.
+  std::vector<std::string> dlopen_names;
+  std::string sha256;  // Of a member, when it is known.
+  /// Set when a `[[search-path]]` table replaces the file's own.
+  std::optional<std::vector<std::string>> declared_search_path;
+  const LibraryRule* declaration = nullptr;
+  bool is_declared_file = false;
+
+  std::vector<Need> needs;            // One for each DT_NEEDED entry.
+  const Binary* needed_by = nullptr;  // The first file that needed it.
+  bool optional = true;               // Loaded only through `optional-members`.
+  bool only_in_programs = true;       // Never loaded into the interpreter.
+
+  /// For messages: the member, else the file.
+  const std::string& label() const { return member.empty() ? source : member; }
+  bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }
+};
+
+struct Resolution {
+  Resolution() = default;
+  Resolution(Resolution&&) noexcept = default;  // Not copied: needs point at binaries.
+
+  std::deque<Binary> storage;
+  /// All that the finished wheel holds: the given binaries in order, then what they bring in, breadth first.
+  std::vector<Binary*> binaries;
+  /// Each `exclude` pattern that matched, with the needed names that it matched.
+  std::map<std::string, std::set<std::string>> excluded;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace truewheel

@@ -1,0 +1,292 @@
+#include "bundler/resolve/resolver.h"
+
+#include <elf.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "bundler/loader/search_order.h"
+#include "bundler/policy/special_libraries.h"
+#include "bundler/python/installed_path.h"
+#include "bundler/resolve/namesakes.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+struct Loaded : LoadedFile {
+  Binary* binary;
+};
+
+bool is_shipped(const Need& need) {
+  return need.binary != nullptr && !need.binary->member.empty();
+}
+
+/// One helper may be loaded in several ways. A copy in the wheel wins, and it is reached only if it always is.
+void merge(Need& known, Need found) {
+  const bool reached = known.reached && found.reached;
+  if ((is_shipped(found) && !is_shipped(known)) || known.supplier == Supplier::missing) known = std::move(found);
+  known.reached = reached;
+}
+
+class Resolver {
+ public:
+  Resolver(std::vector<Binary> binaries, const ResolveRules& rules) : rules_(rules) {
+    for (Binary& binary : binaries) index(result_.storage.emplace_back(std::move(binary)));
+  }
+
+  Resolution run() {
+    const std::vector<Binary*> given = result_.binaries;
+    std::unordered_set<std::string> needed_names;
+    for (const Binary* binary : given) needed_names.insert(binary->elf->needed.begin(), binary->elf->needed.end());
+    for (Binary* binary : given) {
+      const bool is_helper =
+          needed_names.contains(base_name(binary->label())) || needed_names.contains(binary->elf->soname.value_or(""));
+      if (!is_helper || binary->is_extension_module() || binary->elf->is_program()) load(*binary);
+    }
+    for (Binary* binary : given) {
+      if (!paths_.contains(binary)) load(*binary);
+    }
+    gather_bundled();
+    return std::move(result_);
+  }
+
+ private:
+  void index(Binary& binary) {
+    result_.binaries.push_back(&binary);
+    if (!binary.source.empty()) by_source_.emplace(binary.source, &binary);
+    if (binary.member.empty() || !binary.elf->is_library()) return;
+    by_place_.emplace(installed_path(binary.member), &binary);
+    // The loader picks these for newer processors by itself; the baseline copy is the one to point at.
+    if (has_text(binary.member, "/glibc-hwcaps/")) return;
+    by_file_name_[base_name(binary.member)].push_back(&binary);
+    if (binary.elf->soname) by_soname_[*binary.elf->soname].push_back(&binary);
+    if (binary.declaration == nullptr) return;
+    for (const std::string& alias : binary.declaration->aliases) declared_.emplace(alias, &binary);
+    declared_[binary.declaration->name] = &binary;
+    if (binary.elf->soname) declared_.emplace(*binary.elf->soname, &binary);
+  }
+
+  /// One process that loads `root` and nothing else.
+  void load(Binary& root) {
+    const bool optional = matching_pattern(rules_.manifest.optional_members, root.member) != nullptr;
+    const bool matches_sonames = rules_.target.libc == Libc::glibc;
+    std::deque<Loaded> queue;
+    std::unordered_set<const Binary*> queued;
+    std::unordered_map<std::string, Need> loaded;
+    const auto enqueue = [&](const Need& need, const Loaded* by) {
+      Binary& binary = *need.binary;
+      if (!queued.insert(&binary).second) return;
+      const bool no_defaults = (binary.elf->dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_NODEFLIB) != 0;
+      queue.push_back({{&path_of(binary), by, no_defaults && matches_sonames}, &binary});
+      if (matches_sonames && binary.elf->soname) loaded.emplace(*binary.elf->soname, need);
+      binary.optional = binary.optional && optional;
+      binary.only_in_programs = binary.only_in_programs && root.elf->is_program() && !root.is_extension_module();
+    };
+    enqueue({.supplier = Supplier::wheel, .binary = &root, .reached = root.source.empty(), .found_at = root.found_at},
+            nullptr);
+    for (size_t next = 0; next < queue.size(); ++next) {
+      const Loaded& file = queue[next];
+      Binary& binary = *file.binary;
+      for (size_t i = 0; i < binary.elf->needed.size(); ++i) {
+        const std::string& name = binary.elf->needed[i];
+        const auto earlier = loaded.find(name);
+        Need need = earlier == loaded.end() ? settle(name, file) : reuse(earlier->second, name, file);
+        need.name = name;
+        if (need.supplier != Supplier::missing) loaded.emplace(name, need);
+        if (need.binary != nullptr) enqueue(need, &file);
+        if (i < binary.needs.size()) {
+          warn_if_torn(binary, binary.needs[i], need);
+          merge(binary.needs[i], std::move(need));
+        } else {
+          binary.needs.push_back(std::move(need));
+        }
+      }
+    }
+  }
+
+  void warn_if_torn(const Binary& binary, const Need& known, const Need& found) {
+    if (known.binary == nullptr || found.binary == nullptr || known.binary == found.binary ||
+        (known.reached && found.reached)) {
+      return;
+    }
+    const bool keeps_known = is_shipped(known) || !is_shipped(found);
+    add_unique(
+        result_.warnings,
+        fmt::format("`{}` gets `{}` or `{}`, depending on what loads it; it will always get `{}`", binary.label(),
+                    known.binary->label(), found.binary->label(), (keeps_known ? known : found).binary->label()));
+  }
+
+  const ExpandedPath& path_of(const Binary& binary) {
+    const auto [entry, is_new] = paths_.try_emplace(&binary);
+    if (!is_new) return entry->second;
+    ExpandedPath& path = entry->second;
+    path = expand(binary.elf->search_path(), binary);
+    path.is_runpath = binary.elf->runpath.has_value();
+    if (binary.declared_search_path) path.in_wheel = expand(*binary.declared_search_path, binary).in_wheel;
+    return path;
+  }
+
+  ExpandedPath expand(const std::vector<std::string>& entries, const Binary& binary) const {
+    const Whereabouts file{binary.member.empty() ? "" : installed_path(binary.member), binary.found_at};
+    return expand_search_path(entries, file, rules_.system);
+  }
+
+  /// A name that is already loaded is not searched for again.
+  Need reuse(Need need, const std::string& name, const Loaded& file) const {
+    if (need.reached || (!is_shipped(need) && need.sibling == nullptr)) return need;
+    const std::optional<Need> own = find_in_wheel(name, file);
+    need.reached = own && own->binary == need.binary && own->sibling == need.sibling;
+    return need;
+  }
+
+  Need settle(const std::string& name, const Loaded& file) {
+    if (rules_.policy == nullptr) return find_on_machine(name, file);
+    if (std::optional<Need> need = find_in_wheel(name, file)) return *need;
+    const std::string file_name = base_name(name);
+    if (declared_.contains(file_name)) return {.supplier = Supplier::wheel, .binary = declared_.at(file_name)};
+    if (rules_.policy->allows_library(file_name)) return {.supplier = Supplier::system};
+    for (const SiblingRule& sibling : rules_.manifest.siblings) {
+      if (any_glob_matches(sibling.libraries, file_name)) return {.supplier = Supplier::sibling, .sibling = &sibling};
+    }
+    if (is_excluded(name, name) || is_excluded(file_name, name)) return {.supplier = Supplier::excluded};
+    if (is_libpython(name)) return {.supplier = Supplier::python};
+
+    Need need = find_on_machine(name, file);
+    if (need.binary != nullptr && (is_excluded(need.found_at, name) || is_excluded(need.binary->source, name))) {
+      return {.supplier = Supplier::excluded};
+    }
+    if (is_nvidia_driver(name)) return {.supplier = Supplier::driver};
+    prefer_namesake(need, file_name, *file.binary);
+    return need;
+  }
+
+  bool is_excluded(const std::string& text, const std::string& needed_name) {
+    bool excluded = false;
+    for (const Pattern& pattern : rules_.manifest.exclude) {
+      if (!glob_matches(pattern.glob, text)) continue;
+      result_.excluded[pattern.glob].insert(base_name(needed_name));
+      excluded = true;
+    }
+    return excluded;
+  }
+
+  /// What the user's loader will find, where the build machine's folders do not exist.
+  std::optional<Need> find_in_wheel(const std::string& name, const Loaded& file) const {
+    std::optional<Need> need;
+    const std::string file_name = base_name(name);
+    const FolderVisitor look_in = [&](const std::string& folder) {
+      if (const auto found = by_place_.find(join_path(folder, file_name)); found != by_place_.end()) {
+        need = {.supplier = Supplier::wheel, .binary = found->second, .reached = true};
+      }
+      for (const SiblingRule& sibling : rules_.manifest.siblings) {
+        if (need || !any_glob_matches(sibling.libraries, file_name) || site_path(sibling.dir) != folder) continue;
+        need = {.supplier = Supplier::sibling, .sibling = &sibling, .reached = true};
+      }
+      return need.has_value();
+    };
+    if (name == file_name) {
+      search_wheel(file, rules_.target.libc, look_in);
+    } else {
+      std::ranges::find_if(expand({folder_of(name)}, *file.binary).in_wheel, look_in);
+    }
+    return need;
+  }
+
+  Need find_on_machine(const std::string& name, const Loaded& file) {
+    Need need;
+    search_wheel(file, rules_.target.libc, [&](const std::string& folder) {
+      const std::string inside = relative_path(site_path(""), folder);
+      add_unique(need.searched, fmt::format("{} (in the wheel)", inside.empty() ? "." : inside));
+      return false;
+    });
+    if (rules_.system == nullptr) return need;
+    const FolderVisitor look_in = [&](const std::string& folder) {
+      const std::string path = join_path(folder, base_name(name));
+      const Probe probe = rules_.system->probe(path);
+      if (probe.library == nullptr) {
+        add_unique(need.searched,
+                   probe.rejection.empty() ? folder : fmt::format("{} (skipped: {})", path, probe.rejection));
+        return false;
+      }
+      Binary*& binary = by_source_[probe.library->path];
+      if (binary == nullptr) {
+        binary = &result_.storage.emplace_back(
+            Binary{.elf = &probe.library->elf, .source = probe.library->path, .found_at = path});
+      }
+      need = {.supplier = Supplier::wheel, .binary = binary, .found_at = path};
+      return true;
+    };
+    // A name with a slash is a path. If that is dead, or relative to the build's folder, its last part is searched for.
+    std::vector<std::string> first_folders;
+    if (has_text(name, "/")) first_folders = expand({folder_of(name)}, *file.binary).on_machine;
+    std::ranges::copy(rules_.system->search_folders(rules_.manifest.search), std::back_inserter(first_folders));
+    if (std::ranges::none_of(first_folders, look_in)) search_machine(file, rules_.target.libc, *rules_.system, look_in);
+    return need;
+  }
+
+  /// The wheel may hold the library where no search path leads. That copy is used, unless the machine has another
+  /// build.
+  void prefer_namesake(Need& need, const std::string& name, const Binary& needer) {
+    const auto& index = by_file_name_.contains(name) ? by_file_name_ : by_soname_;
+    std::vector<Binary*> namesakes = index.contains(name) ? index.at(name) : std::vector<Binary*>();
+    std::erase(namesakes, &needer);
+    const auto is_out_of_site = [&](const Binary* other) {
+      return !is_in_site_packages(installed_path(other->member));
+    };
+    if (need.binary != nullptr && !is_out_of_site(&needer)) std::erase_if(namesakes, is_out_of_site);
+    if (namesakes.empty()) return;
+    const Namesake choice = choose_namesake(namesakes, needer, need.binary);
+    if (choice.rival != nullptr) {
+      need.searched.push_back(fmt::format("`{}` and `{}` (skipped: they differ, and no search path chooses one)",
+                                          choice.chosen->member, choice.rival->member));
+    } else if (need.binary != nullptr && !choice.is_linked_build && rules_.manifest.rename) {
+      add_unique(result_.warnings,
+                 fmt::format("`{}` is bundled for `{}`, though the wheel has another build of it, `{}`",
+                             need.binary->source, needer.label(), choice.chosen->member));
+    } else {
+      need = {.supplier = Supplier::wheel, .binary = choice.chosen};
+    }
+  }
+
+  void gather_bundled() {
+    std::unordered_set<const Binary*> listed(result_.binaries.begin(), result_.binaries.end());
+    for (size_t next = 0; next < result_.binaries.size(); ++next) {
+      Binary* const binary = result_.binaries[next];
+      if (matching_pattern(rules_.manifest.optional_members, binary->member) != nullptr) binary->optional = true;
+      for (const Need& need : binary->needs) {
+        if (need.binary == nullptr) continue;
+        if (need.binary->needed_by == nullptr) need.binary->needed_by = binary;
+        if (listed.insert(need.binary).second) result_.binaries.push_back(need.binary);
+      }
+    }
+  }
+
+  const ResolveRules& rules_;
+  Resolution result_;
+  std::unordered_map<std::string, Binary*> by_place_;
+  std::unordered_map<std::string, Binary*> by_source_;
+  std::unordered_map<std::string, Binary*> declared_;
+  std::unordered_map<std::string, std::vector<Binary*>> by_file_name_;
+  std::unordered_map<std::string, std::vector<Binary*>> by_soname_;
+  std::unordered_map<const Binary*, ExpandedPath> paths_;
+};
+
+}  // namespace
+
+std::vector<Binary> binaries_of(const WheelContents& wheel, const Target& target) {
+  std::vector<Binary> binaries;
+  for (const Member& member : wheel.members) {
+    if (!member.elf || !target.runs(*member.elf)) continue;
+    binaries.push_back(
+        {.elf = member.elf.get(), .member = member.name, .dlopen_names = member.dlopen_names, .sha256 = member.sha256});
+  }
+  return binaries;
+}
+
+Resolution resolve(std::vector<Binary> binaries, const ResolveRules& rules) {
+  return Resolver(std::move(binaries), rules).run();
+}
+
+}  // namespace truewheel

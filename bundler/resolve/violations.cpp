@@ -1,0 +1,94 @@
+#include "bundler/resolve/violations.h"
+
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+
+namespace truewheel {
+namespace {
+
+using Kind = Violation::Kind;
+
+void judge_system_library(const Policy& policy, const Binary& binary, const Need& need, std::vector<Violation>& found) {
+  const ElfFile& elf = *binary.elf;
+  const std::string name = base_name(need.name);
+  if (!policy.allows_library(name)) {
+    found.push_back(
+        {Kind::library, name, "", fmt::format("`{}` needs `{}`, which such systems may lack", binary.label(), name)});
+  }
+  for (const VersionNeed& version : elf.version_needs) {
+    if (version.library != need.name || version.weak || policy.allows_version(version.version)) continue;
+    const auto user = std::ranges::find(elf.imports, version.index, &Import::version_index);
+    const std::string symbol = user == elf.imports.end() ? "" : user->name;
+    found.push_back({Kind::version, name, symbol,
+                     fmt::format("`{}` needs `{}{}{}` from {}", binary.label(), symbol, symbol.empty() ? "" : "@",
+                                 version.version, name)});
+  }
+  const auto barred = policy.barred_symbols.find(name);
+  if (barred == policy.barred_symbols.end()) return;
+  for (const Import& import : elf.imports) {
+    if (import.weak || !barred->second.contains(import.name)) continue;
+    found.push_back({Kind::barred_symbol, name, import.name,
+                     fmt::format("`{}` uses `{}`, a black-listed symbol of {}", binary.label(), import.name, name)});
+  }
+}
+
+/// These symbols exist only in Pythons built with options that the tags rule out (PEP 513).
+void judge_python_abi(const Binary& binary, std::vector<Violation>& found) {
+  for (const Import& import : binary.elf->imports) {
+    const bool fpe = import.name == "PyFPE_jbuf" || import.name == "PyFPE_dummy" || import.name == "PyFPE_counter";
+    if (!fpe && !import.name.starts_with("PyUnicodeUCS2_")) continue;
+    found.push_back({fpe ? Kind::pyfpe : Kind::ucs2, "", import.name,
+                     fmt::format("`{}` uses `{}`, which only a Python built with {} has", binary.label(), import.name,
+                                 fpe ? "`--with-fpectl`" : "narrow (UCS2) unicode")});
+  }
+}
+
+}  // namespace
+
+std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa) {
+  std::vector<Violation> found;
+  for (const Binary* binary : resolution.binaries) {
+    for (const Need& need : binary->needs) {
+      if (need.supplier == Supplier::system) judge_system_library(policy, *binary, need, found);
+    }
+    if (binary->is_extension_module()) judge_python_abi(*binary, found);
+    if (check_isa && binary->elf->x86_isa_level > 1 && !has_text(binary->member, "/glibc-hwcaps/")) {
+      found.push_back({Kind::isa_level, "", "",
+                       fmt::format("`{}` needs x86-64-v{}, unsupported ISA extensions (see `--disable-isa-ext-check`)",
+                                   binary->label(), binary->elf->x86_isa_level)});
+    }
+  }
+  return found;
+}
+
+TagVerdict judge_tag(const PlatformTag& tag, const Resolution& resolution, bool check_isa) {
+  const Target target{tag.architecture, tag.libc().value_or(Libc::glibc)};
+  TagVerdict verdict{
+      std::ranges::any_of(resolution.binaries, [&](const Binary* binary) { return target.runs(*binary->elf); }),
+      policy_for_tag(tag)};
+  if (verdict.policy) verdict.violations = violations_of(*verdict.policy, resolution, check_isa);
+  return verdict;
+}
+
+const Policy* best_policy(const Target& target, const Resolution& resolution, bool check_isa) {
+  // Policies only grow more lenient, so the first that fits can be found by halving.
+  const std::vector<Policy>& policies = policies_for(*target.architecture, target.libc);
+  const auto found = std::ranges::partition_point(
+      policies, [&](const Policy& policy) { return !violations_of(policy, resolution, check_isa).empty(); });
+  return found == policies.end() ? nullptr : &*found;
+}
+
+std::string violation_lines(const std::vector<Violation>& violations, size_t most) {
+  std::string text;
+  for (size_t i = 0; i < std::min(violations.size(), most); ++i) text += "  " + violations[i].message + "\n";
+  if (violations.size() > most) text += fmt::format("  and {} more\n", violations.size() - most);
+  return text;
+}
+
+std::string explain_violations(const std::vector<Violation>& violations, const Policy* best) {
+  const std::string text = violation_lines(violations, 40);
+  if (best == nullptr) return text + "These binaries earn no manylinux or musllinux tag.";
+  return text + fmt::format("The best tag that these binaries earn is `{}`.", best->name);
+}
+
+}  // namespace truewheel

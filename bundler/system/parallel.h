@@ -1,0 +1,31 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+
+namespace truewheel {
+
+/// How many threads `parallel_for` may use. The default is `usable_cores()`.
+void set_job_count(unsigned jobs);
+
+/// Calls `task(0)` to `task(count - 1)`, started in that order. Calls may nest: a thread with nothing left to start
+/// helps with the inner loops of the others, so one huge member keeps every core busy.
+/// Once a task throws no more are started, and the error of the lowest index is rethrown.
+void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+/// Makes work wait until its share of some amount, such as memory, is free. A share over the total runs alone.
+class Budget {
+ public:
+  explicit Budget(uint64_t total) : total_(total) {}
+  void spend(uint64_t share, const std::function<void()>& work);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable released_;
+  uint64_t total_;
+  uint64_t in_use_ = 0;
+};
+
+}  // namespace truewheel

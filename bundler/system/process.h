@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace truewheel {
+
+struct ProcessResult {
+  int status = 0;  // The exit status, or 128 plus the signal.
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return status == 0; }
+  /// "exited with status 1: <its stderr>" or "was killed by signal 9".
+  std::string describe_failure() const;
+};
+
+/// Runs a program, with no shell and no standard input, and waits for it. A name without `/` is looked up on `PATH`.
+/// `variables` ("NAME=value") override the environment. Fails only when the program cannot be started.
+ProcessResult run_process(const std::vector<std::string>& command, const std::vector<std::string>& variables = {});
+
+}  // namespace truewheel

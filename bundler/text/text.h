@@ -1,0 +1,76 @@
+// Text helpers. All of them ignore the locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truewheel {
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// Every piece, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+/// A list as people type it: pieces between any of `separators`, trimmed, without the empty ones.
+std::vector<std::string> split_list(std::string_view text, std::string_view separators);
+/// Lines without their LF or CRLF. The last line may lack one.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+template <typename Range>
+std::string join(const Range& pieces, std::string_view separator) {
+  std::string text;
+  bool first = true;
+  for (const auto& piece : pieces) {
+    if (!first) text += separator;
+    text += piece;
+    first = false;
+  }
+  return text;
+}
+
+/// "`a`, `b`", for messages.
+template <typename Range>
+std::string join_quoted(const Range& pieces) {
+  return pieces.empty() ? "" : "`" + join(pieces, "`, `") + "`";
+}
+
+template <typename Range, typename Value>
+bool contains(const Range& range, const Value& value) {
+  for (const auto& element : range) {
+    if (element == value) return true;
+  }
+  return false;
+}
+
+/// Appends `value` unless the list has it.
+void add_unique(std::vector<std::string>& list, const std::string& value);
+
+inline bool has_text(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Shell-style match of the whole text; `*` crosses `/`.
+bool glob_matches(const std::string& pattern, const std::string& text);
+bool any_glob_matches(const std::vector<std::string>& patterns, const std::string& text);
+
+/// A whole string of decimal digits, or nothing.
+std::optional<uint64_t> parse_unsigned(std::string_view text);
+/// Orders texts with the numbers in them compared as numbers ("2.9" before "2.17"): negative, zero or positive.
+int compare_naturally(std::string_view left, std::string_view right);
+
+bool is_utf8(std::string_view text);
+/// A file as an editor saved it, as UTF-8 with LF endings and no BOM. Reads UTF-8, and UTF-16 with a BOM.
+std::string clean_saved_text(std::string_view bytes);
+/// `text` with control characters other than LF and tab written as `\xNN`, so that input cannot drive a terminal.
+std::string printable(std::string_view text);
+
+/// "12.3 MB", in powers of 1000.
+std::string human_size(uint64_t bytes);
+/// "1 library", "2 libraries".
+std::string counted(size_t count, std::string_view one, std::string_view many);
+
+}  // namespace truewheel
