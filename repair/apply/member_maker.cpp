@@ -1,0 +1,66 @@
+#include "repair/apply/member_maker.h"
+
+#include "bundler/bytes/digest.h"
+
+namespace truewheel {
+
+MemberMaker::MemberMaker(ScratchFolder& scratch, std::optional<int> level)
+    : scratch_(scratch), level_(level), spool_(scratch), editor_(scratch) {}
+
+void MadeMember::finish_hash() {
+  if (unhashed) sha256 = digest_of(*std::exchange(unhashed, nullptr));
+}
+
+MadeMember MemberMaker::from_bytes(std::shared_ptr<const ByteSource> content, const EarlierStream* earlier) {
+  MadeMember made{.data = {.size = content->size()}, .unhashed = std::move(content)};
+  const ByteSource& bytes = *made.unhashed;
+  bytes.stream(0, made.data.size, [&](std::string_view piece) { made.data.crc = update_crc32(made.data.crc, piece); });
+  made.data.stream = compress(bytes, level_.value_or(default_compression_level), spool_, level_ ? nullptr : earlier);
+  return made;
+}
+
+MadeMember MemberMaker::make(const std::string& path, const ElfEdit& edit, const std::string& label,
+                             EarlierStream* earlier) {
+  const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply(path, edit, label);
+  if (!edited.bytes) {
+    const auto file = std::make_shared<const File>(File::open(path));
+    if (earlier == nullptr) return from_bytes(file);
+    return {.data = {.size = file->size(), .stream = {earlier->compressed}}, .unhashed = file};
+  }
+  if (earlier != nullptr) earlier->changes = edited.changes;
+  MadeMember made = from_bytes(edited.bytes, earlier);
+  made.elf = edited.elf;
+  return made;
+}
+
+MadeMember MemberMaker::from_file(const std::string& path, const ElfEdit& edit) {
+  std::unique_lock lock(mutex_);
+  std::list<Cached>& versions = cache_[path];
+  const auto found = std::ranges::find(versions, edit, &Cached::edit);
+  Cached& cached = found != versions.end() ? *found : versions.emplace_back();
+  if (found == versions.end()) cached.edit = edit;
+  lock.unlock();
+
+  const std::scoped_lock making(cached.making);
+  if (cached.made) return *cached.made;
+  MadeMember made = make(path, edit, path, nullptr);
+  if (const File file = File::open(path); !made.elf && read_elf_identity(file)) {
+    made.elf = std::make_shared<ElfFile>(read_elf(file));
+  }
+  made.finish_hash();
+  return *(cached.made = made);
+}
+
+MadeMember MemberMaker::from_member(const Wheel& wheel, const ZipEntry& entry, const Unpacked* unpacked,
+                                    const ElfEdit& edit) {
+  const Extent compressed{wheel.archive().file.get(), entry.data_offset, entry.compressed_size};
+  if (!entry.deflated && edit.empty()) return from_bytes(std::make_shared<ExtentSource>(compressed));
+  const Unpacked content = unpacked != nullptr ? *unpacked : unpack_member(wheel, entry, scratch_);
+  EarlierStream earlier{compressed, content.blocks};
+  MadeMember made = make(content.path, edit, entry.name, entry.deflated ? &earlier : nullptr);
+  if (!made.elf) made.data.crc = entry.crc;
+  remove_tree(content.path);
+  return made;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,53 @@
+// Makes the compressed data of the members that a plan adds or changes.
+#pragma once
+
+#include <list>
+
+#include "bundler/plan/plan.h"
+#include "repair/apply/elf_editor.h"
+#include "repair/archive/zip_writer.h"
+#include "repair/deflate/compress.h"
+#include "repair/wheel/survey.h"
+
+namespace truewheel {
+
+struct MadeMember {
+  ZipData data;
+  std::string sha256;                          // Raw.
+  std::shared_ptr<const ByteSource> unhashed;  // The content, while `sha256` is still to be taken from it.
+  std::shared_ptr<const ElfFile> elf;          // Null for data, and for a member that is as it was.
+
+  /// Only RECORD and the SBOM want the hash, so it is taken while the data is being written.
+  void finish_hash();
+};
+
+/// Threads may share one, and so may the wheels of one run.
+class MemberMaker {
+ public:
+  /// With a `level`, an edited member is compressed whole; without, its unchanged blocks are kept.
+  MemberMaker(ScratchFolder& scratch, std::optional<int> level);
+
+  MadeMember from_bytes(std::shared_ptr<const ByteSource> content, const EarlierStream* earlier = nullptr);
+  /// Each file of the machine is edited and compressed once, however many wheels and aliases take it.
+  MadeMember from_file(const std::string& path, const ElfEdit& edit);
+  /// A member of the input, edited, or only deflated when it was stored. `unpacked` may be null; its file is used up.
+  MadeMember from_member(const Wheel& wheel, const ZipEntry& entry, const Unpacked* unpacked, const ElfEdit& edit);
+
+ private:
+  struct Cached {
+    ElfEdit edit;
+    std::mutex making;
+    std::optional<MadeMember> made;
+  };
+
+  MadeMember make(const std::string& path, const ElfEdit& edit, const std::string& label, EarlierStream* earlier);
+
+  ScratchFolder& scratch_;
+  std::optional<int> level_;
+  Spool spool_;
+  ElfEditor editor_;
+  std::mutex mutex_;
+  std::map<std::string, std::list<Cached>> cache_;
+};
+
+}  // namespace truewheel

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "bundler/plan/plan.h"
+#include "repair/wheel/wheel.h"
+
+namespace truewheel {
+
+/// Fails unless `output` is a ZIP that the strictest readers take, and differs from `input` in exactly the planned
+/// members and RECORD. All others must keep their CRC, size, mode and order.
+void require_only_planned_changes(const Wheel& input, const Plan& plan, const Wheel& output);
+
+}  // namespace truewheel

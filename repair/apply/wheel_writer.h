@@ -1,0 +1,45 @@
+// The one writer. It applies a `Plan` beside the destination, verifies the result, and renames only on `commit`,
+// so that several wheels appear together or not at all.
+#pragma once
+
+#include <list>
+
+#include "repair/apply/member_maker.h"
+
+namespace truewheel {
+
+struct StagedWheel {
+  Wheel wheel;             // The written file, opened again under its hidden name.
+  WheelContents contents;  // With the ELF facts of the survey and of each added or edited file.
+};
+
+class WheelWriter {
+ public:
+  WheelWriter(std::string folder, std::optional<int> level = std::nullopt);
+
+  ScratchFolder& scratch() { return scratch_; }
+
+  /// With a survey of `everything`, its hashes go in RECORD and stored members are deflated. Without one, untouched
+  /// members are not read: their hashes are taken from the input's RECORD.
+  /// Refuses a name that another staged wheel has, and output that would replace an input with other bytes.
+  StagedWheel stage(const Wheel& wheel, const Plan& plan, const Survey* survey = nullptr);
+  /// Stages the wheel byte for byte.
+  void stage_copy(const Wheel& wheel);
+  /// Tells the writer of inputs that are still to be staged, so that no output replaces one.
+  void protect(const std::vector<std::string>& inputs);
+
+  /// Returns the paths, in the order staged.
+  std::vector<std::string> commit();
+
+ private:
+  PendingFile& open_output(const Wheel& input, const std::string& file_name);
+  void require_inputs_survive(PendingFile& output) const;
+
+  std::string folder_;
+  ScratchFolder scratch_;
+  MemberMaker maker_;
+  std::vector<std::string> inputs_;
+  std::list<PendingFile> outputs_;
+};
+
+}  // namespace truewheel

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bundler/audit/finding.h"
+
+namespace truewheel {
+
+struct CheckedWheel {
+  std::string path;
+  std::vector<Finding> findings;  // Without the ignored ones.
+  bool strict = false;
+
+  bool is_fatal(const Finding& finding) const { return strict || finding.is_error(); }
+  bool passed() const;
+};
+
+std::string check_text(const CheckedWheel& wheel);
+std::string check_json(const std::vector<CheckedWheel>& wheels);
+/// A suite for each wheel, with a case for each code, so that CI shows what passed too.
+std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vector<std::string>& ignored);
+
+}  // namespace truewheel

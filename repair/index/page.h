@@ -1,0 +1,42 @@
+// A project's page in a package index, as HTML (PEP 503) or JSON (PEP 691). Pure functions over text.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truewheel {
+
+/// Empty when the page gives none.
+struct ListedHash {
+  std::string algorithm;
+  std::string hex;  // Lower case.
+
+  bool empty() const { return algorithm.empty(); }
+  /// "sha256=..."
+  std::string text() const { return algorithm + "=" + hex; }
+};
+
+struct ListedFile {
+  std::string name;  // Safe as a file name.
+  std::string url;   // Absolute, without a fragment. It keeps the login of the index's address.
+  ListedHash hash;
+  std::string requires_python;
+  std::optional<std::string> yanked;   // The reason, which may be empty (PEP 592).
+  std::optional<ListedHash> metadata;  // Set when `url` plus `.metadata` is served (PEP 658).
+
+  /// The address to pass on to others: without the login, and with the hash as its fragment.
+  std::string link() const;
+};
+
+/// `url` is where the page came from. Links that are not to a file over HTTP are left out, as installers do.
+std::vector<ListedFile> parse_html_page(std::string_view text, const std::string& url);
+/// Fails on JSON that is not a project's page.
+std::vector<ListedFile> parse_json_page(std::string_view text, const std::string& url);
+
+/// A JSON page names each file apart from its address. A bare link or an HTML page cannot.
+void require_names_in_links(const std::vector<ListedFile>& files);
+std::string html_page(const std::vector<ListedFile>& files);
+
+}  // namespace truewheel

@@ -1,0 +1,112 @@
+#include "repair/wheel/wheel.h"
+
+#include <set>
+
+#include "bundler/python/installed_path.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+#include "repair/archive/member_reader.h"
+
+namespace truewheel {
+namespace {
+
+constexpr size_t longest_path = 4096;  // PATH_MAX.
+
+void require_installable_names(const std::vector<ZipEntry>& entries) {
+  Problems problems;
+  std::unordered_map<std::string, const ZipEntry*> places;
+  std::set<std::string_view> folders;
+  for (const ZipEntry& entry : entries) {
+    const std::string_view path =
+        std::string_view(entry.name).substr(0, entry.name.size() - (entry.is_folder() ? 1 : 0));
+    if (path.size() > longest_path) fail("a member's name is over the limit of {} bytes", longest_path);
+    if (!is_plain_relative_path(path)) {
+      problems.add("the member `{}` has an unsafe name: it is absolute, or has `..`, `.`, `\\` or a control character",
+                   entry.name);
+    } else if (!is_utf8(path)) {
+      problems.add("the name of the member `{}` is not UTF-8", entry.name);
+    }
+    const auto [place, is_new] = places.emplace(entry.is_folder() ? entry.name : installed_path(entry.name), &entry);
+    if (!is_new && place->second->name == entry.name) {
+      problems.add("duplicate member: `{}` is in the archive twice", entry.name);
+    } else if (!is_new) {
+      problems.add("duplicate member: `{}` and `{}` install to the same place", place->second->name, entry.name);
+    }
+  }
+  for (const auto& [place, entry] : places) {
+    std::string_view folder = place;
+    do {
+      folder = folder.substr(0, folder.rfind('/') == std::string_view::npos ? 0 : folder.rfind('/'));
+    } while (!folder.empty() && folders.insert(folder).second);
+  }
+  for (const std::string_view folder : folders) {
+    const auto file = places.find(std::string(folder));
+    if (file != places.end()) problems.add("`{}` is both a file and a folder", file->second->name);
+  }
+  problems.raise_if_any();
+}
+
+std::string only_dist_info(const std::vector<ZipEntry>& entries) {
+  std::set<std::string> found;
+  for (const ZipEntry& entry : entries) {
+    const size_t slash = entry.name.find('/');
+    const std::string_view top = std::string_view(entry.name).substr(0, slash);
+    if (slash != std::string::npos && top.ends_with(".dist-info")) found.emplace(top);
+  }
+  if (found.empty()) fail("it has no `.dist-info` folder");
+  if (found.size() > 1) fail("it has more than one `.dist-info` folder: {}", join_quoted(found));
+  return *found.begin();
+}
+
+}  // namespace
+
+Wheel Wheel::open(const std::string& path) {
+  if (!is_file(path)) refuse("cannot access {}. No such file", path);
+  return with_context(path, [&] { return Wheel(open_zip(path), base_name(path)); });
+}
+
+Wheel::Wheel(ZipArchive archive, std::string_view file_name)
+    : archive_(std::move(archive)), name_(parse_wheel_name(file_name)) {
+  require_installable_names(entries());
+  dist_info_ = only_dist_info(entries());
+  for (size_t i = 0; i < entries().size(); ++i) index_.emplace(entries()[i].name, i);
+  for (const char* required : {"/WHEEL", "/METADATA"}) {
+    if (find(dist_info_ + required) == nullptr) fail("it has no `{}{}`", dist_info_, required);
+  }
+}
+
+const ZipEntry* Wheel::find(const std::string& member) const {
+  const auto found = index_.find(member);
+  return found == index_.end() ? nullptr : &entries()[found->second];
+}
+
+std::string Wheel::read(const std::string& member) const {
+  const ZipEntry* entry = find(member);
+  if (entry == nullptr) fail("it has no `{}`", member);
+  return read_member(archive_, *entry);
+}
+
+std::vector<std::string> Wheel::turn_links_into_copies() {
+  constexpr int max_link_hops = 40;
+  std::vector<std::string> notes;
+  for (ZipEntry& entry : archive_.entries) {
+    if (!entry.is_link) continue;
+    const ZipEntry* target = &entry;
+    for (int hop = 0; hop < max_link_hops && target != nullptr && target->is_link; ++hop) {
+      const std::string text = target->size <= longest_path ? read(target->name) : "";
+      target = text.starts_with('/') ? nullptr : find(normal_path(join_path(folder_of(target->name), text)));
+    }
+    if (target == nullptr || target->is_link) {
+      notes.push_back(fmt::format("`{}` is a symlink to no file of the wheel; it becomes a text file", entry.name));
+      continue;
+    }
+    notes.push_back(fmt::format("`{}` is a symlink, which pip cannot install; it becomes a copy of `{}`", entry.name,
+                                target->name));
+    const std::string name = entry.name;
+    entry = *target;
+    entry.name = name;
+  }
+  return notes;
+}
+
+}  // namespace truewheel
