@@ -1,0 +1,75 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
+
+#[=[
+truewheel_declare_file(SOURCE <file-or-folder> DESTINATION <path> [EXECUTABLE] [GPU_ARCHS <target>...]
+                       [COMPONENT <install-component>])
+
+Declares a program or data that the wheel must carry. The configure stops unless it is there and, if it is a program or
+library, built for the target's architecture. CMake installs it, and a repair requires it. DESTINATION is the whole
+new path, name included. With GPU_ARCHS, the repair copies the folder instead and keeps only those targets' kernels.
+
+  truewheel_declare_file(SOURCE ${TrueWheel_CUDA_ptxas_EXECUTABLE} DESTINATION pkg/bin/ptxas EXECUTABLE)
+#]=]
+function(truewheel_declare_file)
+  set(caller truewheel_declare_file)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "EXECUTABLE" "SOURCE;DESTINATION;COMPONENT" "GPU_ARCHS")
+  _truewheel_check_arguments(${caller} SOURCE DESTINATION)
+  _truewheel_check_lists(${caller} GPU_ARCHS)
+  foreach(keyword IN ITEMS SOURCE DESTINATION COMPONENT)
+    _truewheel_check_installable(${keyword} "${arg_${keyword}}")
+  endforeach()
+  _truewheel_path_in_wheel(path_in_wheel ${caller} "${arg_DESTINATION}")
+
+  cmake_path(ABSOLUTE_PATH arg_SOURCE NORMALIZE)
+  _truewheel_target_flags(flags)
+  _truewheel_run(file sdk file ${flags} -- "${arg_SOURCE}")
+  _truewheel_report(${caller} file TRUE FALSE)
+  _truewheel_json(source "${file}" real_path)
+  _truewheel_check_installable(SOURCE "${source}")
+  if(path_in_wheel STREQUAL "" OR (arg_DESTINATION MATCHES "/$" AND NOT IS_DIRECTORY "${source}"))
+    _truewheel_message(FATAL_ERROR "${caller}: DESTINATION `${arg_DESTINATION}` must end in the new name")
+  endif()
+
+  set(table "[[file]]\n")
+  _truewheel_toml_text(source "${source}")
+  _truewheel_toml_text(dest "${path_in_wheel}")
+  _truewheel_toml_true(executable ${arg_EXECUTABLE})
+  _truewheel_toml_text(gpu-archs "${arg_GPU_ARCHS}")
+  _truewheel_declare(${caller} "the file `${path_in_wheel}`" "${table}")
+  if(NOT arg_GPU_ARCHS)
+    _truewheel_install_file("${source}" "${arg_DESTINATION}" ${arg_EXECUTABLE} "${arg_COMPONENT}")
+  endif()
+endfunction()
+
+# install() pastes its arguments into cmake_install.cmake unescaped, where these would be read as code.
+function(_truewheel_check_installable keyword text)
+  if(text MATCHES [=[["\;]|\$.*[{<]]=])
+    string(
+      CONCAT problem
+      "truewheel_declare_file: ${keyword} `${text}` cannot be installed by CMake.\n"
+      "Rename it without double quotes, backslashes, semicolons, or a `$` before `{` or `<`."
+    )
+    _truewheel_message(FATAL_ERROR "${problem}")
+  endif()
+endfunction()
+
+function(_truewheel_install_file source destination executable component)
+  set(permissions OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+  if(executable)
+    list(APPEND permissions OWNER_EXECUTE GROUP_EXECUTE WORLD_EXECUTE)
+  endif()
+  set(options "")
+  if(component)
+    set(options COMPONENT "${component}")
+  endif()
+  if(NOT IS_DIRECTORY "${source}")
+    cmake_path(GET destination FILENAME name)
+    cmake_path(GET destination PARENT_PATH folder)
+    install(FILES "${source}" DESTINATION "./${folder}" RENAME "${name}" PERMISSIONS ${permissions} ${options})
+  elseif(executable)
+    install(DIRECTORY "${source}/" DESTINATION "${destination}" FILE_PERMISSIONS ${permissions} ${options})
+  else()
+    install(DIRECTORY "${source}/" DESTINATION "${destination}" USE_SOURCE_PERMISSIONS ${options})
+  endif()
+endfunction()

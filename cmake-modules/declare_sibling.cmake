@@ -1,0 +1,19 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
+
+#[=[
+truewheel_declare_sibling(<distribution> DIRECTORY <folder> LIBRARIES <soname>... [VIA <requirement>])
+
+Declares libraries that another wheel supplies: they get a search path, and are not bundled. DIRECTORY is relative to
+site-packages. truewheel_find_cuda and truewheel_find_rocm declare the wheels that they use.
+
+  truewheel_declare_sibling(torch DIRECTORY torch/lib LIBRARIES libc10.so libtorch.so libtorch_cpu.so)
+#]=]
+function(truewheel_declare_sibling distribution)
+  set(caller truewheel_declare_sibling)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIRECTORY;VIA" "LIBRARIES")
+  _truewheel_check_arguments(${caller} DIRECTORY LIBRARIES)
+  _truewheel_check_lists(${caller} LIBRARIES)
+  _truewheel_relative_path(folder ${caller} DIRECTORY "${arg_DIRECTORY}")
+  _truewheel_add_sibling("${distribution}" "${folder}" "${arg_LIBRARIES}" "${arg_VIA}" TRUE)
+endfunction()

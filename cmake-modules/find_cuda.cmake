@@ -1,0 +1,113 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/cuda_choice.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/sdk_targets.cmake")
+
+#[=[
+truewheel_find_cuda([REQUIRED] [QUIET] [GLOBAL] [VERSION <major>[.<minor>]] [VIA <requirement>]
+                    [COMPONENTS <component>...])
+
+Finds CUDA in a toolkit or in pip wheels, and gives the `CUDA::` targets and `CUDAToolkit_*` variables of CMake's own
+module, with targets for NCCL, cuDNN and the other components that it lacks. The wheels that hold COMPONENTS become
+siblings in the manifest; VIA is the requirement of the project that brings them.
+
+  truewheel_find_cuda(REQUIRED COMPONENTS cudart cublas nccl)
+  target_link_libraries(ext PRIVATE CUDA::cudart CUDA::cublas CUDA::nccl)
+#]=]
+function(truewheel_find_cuda)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "REQUIRED;QUIET;GLOBAL" "VERSION;VIA" "COMPONENTS")
+  _truewheel_check_arguments(truewheel_find_cuda)
+  if(NOT arg_COMPONENTS)
+    set(arg_COMPONENTS cudart)
+  endif()
+  _truewheel_ask_for_cuda(cuda "${arg_COMPONENTS}" "${arg_VERSION}")
+  _truewheel_report(truewheel_find_cuda cuda ${arg_REQUIRED} ${arg_QUIET})
+  if(NOT cuda_STATUS EQUAL 0)
+    set(CUDAToolkit_FOUND FALSE PARENT_SCOPE)
+    set(TrueWheel_CUDA_FOUND FALSE PARENT_SCOPE)
+    return()
+  endif()
+  if(NOT arg_QUIET)
+    _truewheel_announce_sdk("${cuda}" CUDA)
+  endif()
+
+  set(scope "")
+  if(arg_GLOBAL)
+    set(scope GLOBAL)
+  endif()
+  _truewheel_pin_cuda("${cuda}")
+  _truewheel_reach_cuda_from_build("${cuda}")
+  _truewheel_run_stock_cuda_module(stock_variables "${cuda}" "${scope}")
+  _truewheel_even_out_cuda_targets("${cuda}")
+  _truewheel_add_sdk_targets("${cuda}" CUDA "${CUDAToolkit_INCLUDE_DIRS}" "${scope}")
+  _truewheel_declare_sdk("${cuda}" "${arg_VIA}")
+  _truewheel_sdk_variables(own_variables "${cuda}" TrueWheel_CUDA)
+  return(PROPAGATE ${stock_variables} ${own_variables} CMAKE_BUILD_RPATH)
+endfunction()
+
+# Runs FindCUDAToolkit where it can see only the chosen CUDA. Sets its variables in the caller; `out` names them.
+function(_truewheel_run_stock_cuda_module out cuda scope)
+  _truewheel_cuda_root(CUDAToolkit_ROOT "${cuda}")
+  foreach(
+    place
+    IN
+    ITEMS PACKAGE_ROOT CMAKE CMAKE_ENVIRONMENT SYSTEM_ENVIRONMENT CMAKE_SYSTEM
+  )
+    set(CMAKE_FIND_USE_${place}_PATH OFF)
+  endforeach()
+  foreach(kind IN ITEMS LIBRARY INCLUDE PROGRAM)
+    set(CMAKE_FIND_ROOT_PATH_MODE_${kind} NEVER)
+  endforeach()
+  set(CMAKE_MODULE_PATH "")
+  # The module reads the version from nvcc or a version file, and a toolkit may have neither.
+  _truewheel_json(CUDAToolkit_VERSION "${cuda}" version)
+  string(REPLACE "." ";" numbers "${CUDAToolkit_VERSION}")
+  list(POP_FRONT numbers CUDAToolkit_VERSION_MAJOR CUDAToolkit_VERSION_MINOR CUDAToolkit_VERSION_PATCH)
+  set(CUDAToolkit_rt_LIBRARY rt)
+  set(cuda_path "$ENV{CUDA_PATH}")
+  unset(ENV{CUDA_PATH})
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_IN_STOCK_SEARCH TRUE)
+  find_package(CUDAToolkit MODULE QUIET ${scope})
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_IN_STOCK_SEARCH FALSE)
+  set(ENV{CUDA_PATH} "${cuda_path}")
+  if(NOT CUDAToolkit_FOUND)
+    _truewheel_message(FATAL_ERROR "truewheel_find_cuda: CMake's FindCUDAToolkit does not accept ${CUDAToolkit_ROOT}")
+  endif()
+
+  # A library that is NOTFOUND would be looked for again by the next find_package, in any toolkit. An empty one is not.
+  get_cmake_property(entries CACHE_VARIABLES)
+  list(FILTER entries INCLUDE REGEX "^CUDA_([a-z].*|OpenCL)_LIBRARY$")
+  foreach(entry IN LISTS entries)
+    if(NOT ${entry})
+      set(${entry} "" CACHE INTERNAL "")
+    endif()
+  endforeach()
+
+  get_cmake_property(variables VARIABLES)
+  list(FILTER variables INCLUDE REGEX "^CUDAToolkit_")
+  list(FILTER variables EXCLUDE REGEX "^CUDAToolkit_(ROOT|rt_LIBRARY)$")
+  set(${out} ${variables})
+  return(PROPAGATE ${out} ${variables})
+endfunction()
+
+# Removes two differences between releases of CMake.
+function(_truewheel_even_out_cuda_targets cuda)
+  # In 3.25 NVRTC links the driver, which it does not need; a module would then not load on a machine without one.
+  if(TARGET CUDA::nvrtc)
+    get_target_property(nvrtc CUDA::nvrtc NAME)
+    get_property(libraries TARGET ${nvrtc} PROPERTY INTERFACE_LINK_LIBRARIES)
+    list(REMOVE_ITEM libraries CUDA::cuda_driver)
+    set_property(TARGET ${nvrtc} PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
+  endif()
+
+  # CUDA 13 keeps Thrust and CUB in include/cccl, which only recent releases add, and only with nvcc.
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 include_dir)
+  if(IS_DIRECTORY "${include_dir}/cccl" AND NOT "${include_dir}/cccl" IN_LIST CUDAToolkit_INCLUDE_DIRS)
+    set(CUDAToolkit_INCLUDE_DIRS ${CUDAToolkit_INCLUDE_DIRS} "${include_dir}/cccl" PARENT_SCOPE)
+    get_directory_property(targets IMPORTED_TARGETS)
+    list(FILTER targets INCLUDE REGEX "^CUDA(Toolkit)?::")
+    foreach(target IN LISTS targets)
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include_dir}/cccl")
+    endforeach()
+  endif()
+endfunction()

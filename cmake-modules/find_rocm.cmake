@@ -1,0 +1,54 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/sdk_targets.cmake")
+
+#[=[
+truewheel_find_rocm([REQUIRED] [QUIET] [GLOBAL] [VERSION <major>[.<minor>]] [VIA <requirement>]
+                    [COMPONENTS <component>...])
+
+Finds ROCm in a native install or in TheRock's wheels, and gives a target `ROCm::<component>` for host code. The
+install joins CMAKE_PREFIX_PATH, so that ROCm's own packages, such as `hip`, are found in the same place.
+
+  truewheel_find_rocm(REQUIRED COMPONENTS hip rocblas)
+  target_link_libraries(ext PRIVATE ROCm::hip ROCm::rocblas)
+#]=]
+function(truewheel_find_rocm)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "REQUIRED;QUIET;GLOBAL" "VERSION;VIA" "COMPONENTS")
+  _truewheel_check_arguments(truewheel_find_rocm)
+  if(NOT arg_COMPONENTS)
+    set(arg_COMPONENTS hip)
+  endif()
+  _truewheel_sdk_flags(flags rocm "${arg_COMPONENTS}" "${arg_VERSION}")
+  _truewheel_switch(from_wheels TRUEWHEEL_ROCM_FROM_WHEELS)
+  if(ROCM_PATH AND NOT from_wheels STREQUAL "ON")
+    list(APPEND flags "--root=${ROCM_PATH}")
+  endif()
+  _truewheel_run(rocm sdk rocm --from-wheels=${from_wheels} ${flags})
+  _truewheel_report(truewheel_find_rocm rocm ${arg_REQUIRED} ${arg_QUIET})
+  if(NOT rocm_STATUS EQUAL 0)
+    set(TrueWheel_ROCM_FOUND FALSE PARENT_SCOPE)
+    return()
+  endif()
+  if(NOT arg_QUIET)
+    _truewheel_announce_sdk("${rocm}" ROCm)
+  endif()
+
+  set(scope "")
+  if(arg_GLOBAL)
+    set(scope GLOBAL)
+  endif()
+  _truewheel_add_sdk_targets("${rocm}" ROCm "" "${scope}")
+  _truewheel_declare_sdk("${rocm}" "${arg_VIA}")
+  _truewheel_sdk_variables(variables "${rocm}" TrueWheel_ROCM)
+  _truewheel_json_list(TrueWheel_ROCM_GPU_TARGETS "${rocm}" gpu_targets)
+
+  _truewheel_json(prefix "${rocm}" root)
+  if(NOT prefix)
+    set(prefix "${TrueWheel_ROCM_HOME}")
+  endif()
+  # /usr is searched anyway, and in front it would hide the project's own prefixes.
+  if(NOT prefix MATCHES "/usr$" AND NOT prefix IN_LIST CMAKE_PREFIX_PATH)
+    set(CMAKE_PREFIX_PATH "${prefix}" ${CMAKE_PREFIX_PATH} PARENT_SCOPE)
+  endif()
+  return(PROPAGATE ${variables} TrueWheel_ROCM_GPU_TARGETS)
+endfunction()

@@ -1,0 +1,112 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
+
+#[=[
+truewheel_write_manifest([<file>] [PROFILE <name>] [LIB_DIR <folder>] [KEEP_NAMES] [EXCLUDE <soname>...]
+                         [OPTIONAL_MEMBERS <glob>...])
+
+Writes all of the project's declarations, later ones too, as the manifest that `truewheel repair --manifest` takes.
+The file defaults to TRUEWHEEL_MANIFEST, which lets it outlive a temporary build folder, and then to truewheel.toml in
+the build folder. When TRUEWHEEL_MANIFEST is set, that file is written too, even if this function is never called.
+
+  truewheel_write_manifest(EXCLUDE libmpi.so.40)
+#]=]
+function(truewheel_write_manifest)
+  set(caller truewheel_write_manifest)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "KEEP_NAMES" "PROFILE;LIB_DIR" "EXCLUDE;OPTIONAL_MEMBERS")
+  _truewheel_setting(path TRUEWHEEL_MANIFEST)
+  # Build backends run in the project's folder, so that is what a relative setting means to whoever made it.
+  set(base "${CMAKE_SOURCE_DIR}")
+  if(ARGC GREATER 0 AND NOT ARGV0 MATCHES "^[A-Z_]*$")
+    set(base "${CMAKE_CURRENT_BINARY_DIR}")
+    list(POP_FRONT arg_UNPARSED_ARGUMENTS path)
+    if("${arg_UNPARSED_ARGUMENTS}" STREQUAL "")
+      unset(arg_UNPARSED_ARGUMENTS)
+    endif()
+  elseif(path STREQUAL "")
+    set(path "${CMAKE_BINARY_DIR}/truewheel.toml")
+  endif()
+  _truewheel_check_arguments(${caller})
+  _truewheel_check_lists(${caller} EXCLUDE OPTIONAL_MEMBERS)
+  cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${base}" NORMALIZE)
+
+  set(table "")
+  _truewheel_toml_text(profile "${arg_PROFILE}")
+  _truewheel_toml_text(lib-dir "${arg_LIB_DIR}")
+  if(arg_KEEP_NAMES)
+    string(APPEND table "rename = false\n")
+  endif()
+  _truewheel_toml_list(optional-members "${arg_OPTIONAL_MEMBERS}")
+
+  string(MD5 id "${path}")
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_PATH "${path}")
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_KEYS "${table}")
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_EXCLUDE "${arg_EXCLUDE}")
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_LAST_MANIFEST ${id})
+  _truewheel_at_end(_truewheel_write_manifest_now ${id})
+  _truewheel_note_declaration()
+endfunction()
+
+# Writes the file that TRUEWHEEL_MANIFEST names, with the options of the project's last call, unless a call writes it.
+function(_truewheel_write_requested_manifest unused)
+  _truewheel_setting(path TRUEWHEEL_MANIFEST)
+  if(path STREQUAL "")
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" NORMALIZE)
+  string(MD5 id "${path}")
+  get_property(has_call GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_PATH SET)
+  if(has_call)
+    return()
+  endif()
+  get_property(last GLOBAL PROPERTY _TRUEWHEEL_LAST_MANIFEST)
+  foreach(part IN ITEMS KEYS EXCLUDE)
+    get_property(value GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${last}_${part})
+    set_property(GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_${part} "${value}")
+  endforeach()
+  set_property(GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_PATH "${path}")
+  _truewheel_write_manifest_now(${id})
+endfunction()
+
+function(_truewheel_write_manifest_now id)
+  set(heading "# Written by truewheel_write_manifest. The next configure replaces it.\n")
+  get_property(path GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_PATH)
+  get_property(keys GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_KEYS)
+  get_property(excluded GLOBAL PROPERTY _TRUEWHEEL_MANIFEST_${id}_EXCLUDE)
+  get_property(system_libraries GLOBAL PROPERTY _TRUEWHEEL_EXCLUDE)
+  get_property(tables GLOBAL PROPERTY _TRUEWHEEL_TABLES)
+  get_property(siblings GLOBAL PROPERTY _TRUEWHEEL_SIBLINGS)
+
+  set(table "${heading}${keys}")
+  list(APPEND excluded ${system_libraries})
+  _truewheel_toml_list(exclude "${excluded}")
+  string(APPEND table "${tables}")
+  foreach(sibling IN LISTS siblings)
+    string(APPEND table "\n[[sibling]]\n")
+    foreach(key IN ITEMS distribution via dir)
+      get_property(value GLOBAL PROPERTY "${sibling} ${key}")
+      _truewheel_toml_text(${key} "${value}")
+    endforeach()
+    get_property(libraries GLOBAL PROPERTY "${sibling} libraries")
+    _truewheel_toml_list(libraries "${libraries}")
+  endforeach()
+
+  # TRUEWHEEL_MANIFEST may name a pyproject.toml or a manifest that a person wrote.
+  set(earlier "")
+  if(IS_DIRECTORY "${path}")
+    _truewheel_message(FATAL_ERROR "truewheel_write_manifest: `${path}` is a folder; name a file")
+  elseif(EXISTS "${path}")
+    file(READ "${path}" earlier)
+  endif()
+  if(NOT earlier MATCHES "^(# Written by truewheel_write_manifest|$)")
+    _truewheel_message(
+      FATAL_ERROR
+      "truewheel_write_manifest: `${path}` was not written by this function and is left alone.\nName another file, in the call or in TRUEWHEEL_MANIFEST."
+    )
+  endif()
+  if(NOT earlier STREQUAL table)
+    file(WRITE "${path}.part" "${table}")
+    file(RENAME "${path}.part" "${path}")
+  endif()
+  message(STATUS "Wrote the truewheel manifest: ${path}")
+endfunction()
