@@ -1,0 +1,21 @@
+name: wheels-rocm
+
+on:
+  workflow_dispatch:
+    inputs:
+      channel:
+        description: A nightly needs a project that takes its version from BUILD_VERSION
+        type: choice
+        options: [release, nightly]
+
+permissions:
+  contents: read
+
+jobs:
+  wheels:
+    uses: ./.github/workflows/manywheel.yml
+    with:
+      image: rocm
+      # The SDK does not fit on a standard hosted runner's disk.
+      runner: ${{ vars.ROCM_RUNNER || 'self-hosted' }}
+      channel: ${{ inputs.channel }}

@@ -1,0 +1,1 @@
+"""The folder that scikit-build-core gives CMake as `TrueWheel_ROOT`."""
