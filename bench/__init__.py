@@ -1,0 +1,1 @@
+"""Measures truewheel beside auditwheel. `ci/bench` runs it."""

@@ -1,0 +1,43 @@
+"""The examples in docs/cmake.md and docs/sdk.md, over stand-in CUDA wheels."""
+
+import os
+import re
+
+import pytest
+from support.cmake_project import CMAKE_VERSIONS, Project
+from support.elf import dynamic
+from support.gpu_sdks import bare, cuda_stand_ins, write
+from support.tool import PREFIX, REPO
+
+SOURCE = "int value(void) { return 1; }"
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (REPO / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def wheels(tmp_path_factory):
+    return cuda_stand_ins(tmp_path_factory.mktemp("site"), 13, "runtime", "crt", "cccl", "nvrtc", "nccl", "nvcc")
+
+
+def test_every_function_has_an_example():
+    defined = {path.stem for path in (REPO / "cmake-modules").glob("[a-z]*.cmake")}
+    assert set(re.findall(r"truewheel_(\w+)\(", "".join(examples("cmake.md", "cmake")))) == defined
+
+
+def test_the_cmake_examples_build_and_install(tmp_path, wheels):
+    project = Project(tmp_path, CMAKE_VERSIONS[-1])
+    for example in examples("cmake.md", "cmake"):
+        project.write(example, {"ext.c": SOURCE, "hot.txt": "value"})
+        project.configure(TRUEWHEEL_SITE_PACKAGES=wheels, TRUEWHEEL_PRIORITIZED_TEXT="ON")
+        project.build()
+        project.install()
+    assert {path.name for path in project.prefix.rglob("*") if path.is_file()} == {"libext.so", "ptxas"}
+
+
+def test_the_commands_run(tmp_path, wheels):
+    write(tmp_path / "ext.c", SOURCE + "int nvrtc_value(void); int more(void) { return nvrtc_value(); }")
+    (script,) = examples("sdk.md", "sh")
+    bare("sh", "-ec", script, cwd=tmp_path, env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "PYTHONPATH": wheels})
+    assert "libnvrtc.so.13" in dynamic(tmp_path / "ext.so")["NEEDED"]

@@ -1,0 +1,81 @@
+"""A PyTorch extension that uses CUDA, built with wheels alone."""
+
+import re
+
+import pytest
+from support.cache import environment, site_packages
+from support.cmake_project import PACKAGE
+from support.gpu_sdks import bare, sdk, write
+
+pytestmark = pytest.mark.slow
+
+# PyTorch's own requirements lack the compiler's headers.
+TORCH = {
+    12: ("torch==2.10.0", "cuda-toolkit[nvcc,cccl]==12.8.1", "setuptools==84.2.1"),
+    13: ("torch==2.16.0", "cuda-toolkit[nvcc,cccl]==13.2.2"),
+}
+SOURCE = """
+#include <Python.h>
+#include <ATen/cuda/CUDAContext.h>
+static PyObject* facts(PyObject*, PyObject*) {
+  return Py_BuildValue("iis", CUDART_VERSION / 1000, int(at::cuda::is_available()), cudaGetErrorName(cudaSuccess));
+}
+static PyMethodDef functions[] = {{"facts", facts, METH_NOARGS, nullptr}, {}};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "ext", nullptr, 0, functions};
+PyMODINIT_FUNC PyInit_ext() { return PyModule_Create(&definition); }
+"""
+SETUP = """
+from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension, CUDAExtension
+extension = CUDAExtension("ext", {sources}, extra_compile_args={{"cxx": ["-O0", "-g0"], "nvcc": []}})
+setup(name="ext", ext_modules=[extension], cmdclass={{"build_ext": BuildExtension}})
+"""
+
+
+def assert_imports(python, folder, major):
+    output = bare(python, "-B", "-c", "import torch, ext; print(*ext.facts())", cwd=folder).stdout
+    assert output == f"{major} 0 cudaSuccess\n"
+
+
+@pytest.mark.parametrize("major", [12, 13])
+def test_the_home_tree_serves_cpp_extension(tmp_path, major):
+    python = environment(*TORCH[major]) / "bin/python"
+    sources = [write(tmp_path / "ext.cpp", SOURCE).name]
+    if major == 13:
+        sources.append(write(tmp_path / "kernel.cu", "__global__ void kernel() {}").name)
+    write(tmp_path / "setup.py", SETUP.format(sources=sources))
+    components = "cudart,cublas,cusparse,cusolver,nccl,cudnn,cusparseLt,nvshmem,cupti,cufft,cuFile,nvtx3"
+    sdk("cuda", "--python", python, "--components", components, "--home", tmp_path / "cuda")
+    variables = {"CUDA_HOME": tmp_path / "cuda", "TORCH_CUDA_ARCH_LIST": "8.0", "MAX_JOBS": 1}
+    bare(python, "-B", "setup.py", "build_ext", "--inplace", cwd=tmp_path, env=variables)
+    assert_imports(python, tmp_path, major)
+
+
+def build_with_torch(project, find_cuda, **variables):
+    prefix = environment(*TORCH[13])
+    body = f"""
+        find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+        {find_cuda}
+        find_package(Torch REQUIRED)
+        python_add_library(ext MODULE ext.cpp)
+        target_link_libraries(ext PRIVATE ${{TORCH_LIBRARIES}})
+        install(TARGETS ext DESTINATION .)
+    """
+    project.write(body, {"ext.cpp": SOURCE}, languages="CXX", package=bool(find_cuda))
+    variables.update(Python_EXECUTABLE=prefix / "bin/python", CMAKE_PREFIX_PATH=site_packages(prefix) / "torch")
+    for _ in range(2):
+        output = project.configure(status=None, TORCH_CUDA_ARCH_LIST="8.0", **variables)
+        assert "Generating done" in output and "PyTorch: CUDA detected: 13.2" in output, output
+        assert not re.findall(r"(?m)^CUDA.*=/usr/local/.*", (project.binary / "CMakeCache.txt").read_text())
+    project.build()
+    assert_imports(prefix / "bin/python", project.install(), 13)
+
+
+def test_find_package_torch_works_after_truewheel_find_cuda(project):
+    build_with_torch(project, "truewheel_find_cuda(REQUIRED VIA torch COMPONENTS nvcc cudart cublas cusparse cusolver)")
+
+
+def test_an_unedited_torch_project_takes_nothing_from_a_toolkit_in_sight(project):
+    project.see_toolkit = True
+    provider = PACKAGE / "TrueWheelCuda.cmake"
+    build_with_torch(project, "", CMAKE_PROJECT_TOP_LEVEL_INCLUDES=provider, TRUEWHEEL_CUDA_FROM_WHEELS="ON")

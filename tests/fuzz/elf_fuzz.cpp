@@ -1,0 +1,57 @@
+// The ELF reader, the layout rules, the scanner for library names and the judge of edits.
+// The input is a file; its last bytes also say how a faulty editor changes it.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "bundler/elf/elf_edit.h"
+#include "bundler/elf/layout.h"
+#include "bundler/elf/library_names.h"
+#include "tests/fuzz/fuzz.h"
+
+namespace truewheel {
+namespace {
+
+std::vector<std::string> names_in(std::string_view bytes, const ElfFile& elf, size_t piece) {
+  LibraryNameScanner scanner;
+  for (size_t at = 0; at < bytes.size(); at += piece) scanner.feed(bytes.substr(at, piece));
+  return scanner.names(elf);
+}
+
+void judge_an_edit(ElfImage before, const std::string& edited) {
+  const MemorySource source(edited);
+  const std::optional<ElfFile> elf = unless_refused([&] { return read_elf(source); });
+  if (!elf) return;
+  const std::vector<Range> changes = changed_ranges(before.bytes, source);
+  const auto faults = unless_refused([&] { return faults_of_edit(before, {source, *elf}, {}, changes); });
+  if (!faults || !faults->empty()) return;
+  require(elf->needed == before.elf.needed && elf->soname == before.elf.soname &&
+              elf->search_path() == before.elf.search_path() && layout_faults(*elf).empty(),
+          "a file that passes as unedited has its old names and a sound layout");
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  const MemorySource source(input);
+  const bool has_identity = read_elf_identity(source).has_value();
+  const std::optional<ElfFile> elf = unless_refused([&] { return read_elf(source); });
+  if (!elf) return;
+  require(has_identity, "a file that can be read has an identity");
+  if (!elf->loadable) return;
+  layout_faults(*elf);
+  largest_page_size(*elf);
+  wants_executable_stack(*elf);
+  elf->libc();
+  unless_refused([&] { return trailing_data_size({source, *elf}); });
+
+  FuzzedDataProvider choices(reinterpret_cast<const uint8_t*>(input.data()), input.size());
+  require(names_in(input, *elf, input.size()) == names_in(input, *elf, choices.ConsumeIntegralInRange(50, 5000)),
+          "the names found do not depend on how the stream is cut");
+  std::string edited(input);
+  for (int count = choices.ConsumeIntegralInRange(0, 3); count > 0; --count) {
+    const auto at = choices.ConsumeIntegralInRange<size_t>(0, edited.size() - 1);
+    edited[at] = choices.ConsumeIntegral<char>();
+  }
+  judge_an_edit({source, *elf}, edited);
+}
+
+}  // namespace truewheel

@@ -1,0 +1,66 @@
+// The text in and around a wheel. Each parser gets every input; what it accepts must survive being written and read.
+#include "bundler/manifest/declaration_record.h"
+#include "bundler/python/installed_path.h"
+#include "bundler/python/metadata.h"
+#include "bundler/python/record.h"
+#include "bundler/python/requirement.h"
+#include "bundler/python/version.h"
+#include "bundler/python/wheel_name.h"
+#include "bundler/text/posix_path.h"
+#include "bundler/text/text.h"
+#include "tests/fuzz/fuzz.h"
+
+namespace truewheel {
+namespace {
+
+void try_metadata(std::string_view text) {
+  std::optional<Metadata> metadata = unless_refused([&] { return Metadata(text); });
+  if (!metadata) return;
+  require(metadata->text() == text, "unedited metadata keeps every byte");
+  const std::vector<std::string> requirements = metadata->values("Requires-Dist");
+  metadata->set("Tag", {"a", "b"});
+  const Metadata again(metadata->text());
+  require(again.values("tag") == std::vector<std::string>{"a", "b"}, "a field that was set can be read");
+  require(again.values("Requires-Dist") == requirements, "setting a field leaves the others");
+}
+
+void try_record(std::string_view text) {
+  const auto rows = unless_refused([&] { return parse_record(text); });
+  if (rows) require(parse_record(record_text(*rows)).size() == rows->size(), "a written RECORD has the same rows");
+}
+
+void try_names(std::string_view text) {
+  if (const auto name = unless_refused([&] { return parse_wheel_name(text); })) {
+    require(parse_wheel_name(name->file_name()).tags() == name->tags(), "a written name has the same tags");
+  }
+  if (const auto requirement = unless_refused([&] { return parse_requirement(text); })) {
+    require(normal_name(requirement->name) == requirement->name, "a requirement's name is normal");
+    extras_in_marker(requirement->marker);
+  }
+  if (const auto version = parse_version(text)) {
+    require(compare_versions(parse_version(version->text()).value(), *version) == 0,
+            "a version equals its normal form");
+  }
+  unless_refused([&] { return Specifier(text).allows(*parse_version("1.2.post3+cu12")); });
+  if (is_plain_relative_path(text)) unless_refused([&] { return installed_path(text); });
+  clean_saved_text(text);
+}
+
+void try_declarations(const std::string& text) {
+  const std::optional<Manifest> manifest = unless_refused([&] { return parse_declaration_record(text); });
+  if (!manifest) return;
+  if (const auto written = declaration_record(*manifest)) {
+    require(declaration_record(parse_declaration_record(*written)) == written, "a written record reads as itself");
+  }
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  try_metadata(input);
+  try_record(input);
+  try_names(input);
+  try_declarations(std::string(input));
+}
+
+}  // namespace truewheel

@@ -1,0 +1,106 @@
+"""usage: seeds.py FOLDER
+
+Writes a few sound inputs for each fuzz target into FOLDER/<target>/.
+"""
+
+import difflib
+import io
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from unittest import mock
+
+TEXT = b"".join(b"line %d of a text that repeats\n" % (number * number % 17) for number in range(60))
+SOURCE = """
+    void* dlopen(const char*, int); __thread int counter; void* self = &self;
+    void* PyInit_demo(void) { return ++counter ? dlopen("libplug.so.1", 2) : 0; }
+    int main(void) {}"""
+
+
+def elf():
+    common = ["clang-22", "-x", "c", "-", "-Os", "-s", "-fPIC", "-fuse-ld=lld", "-Wl,-rpath,$ORIGIN/lib,--build-id"]
+    library = ["-shared", "-Wl,-soname,libdemo.so.1"]
+    variants = [[], ["-no-pie"], library, [*library, "-Wl,--hash-style=sysv,-z,pack-relative-relocs"]]
+    for machine in ("aarch64", "i686", "powerpc64", "armv7"):
+        variants.append([*library, "-w", "-nostdlib", f"--target={machine}-linux-gnu"])
+    with tempfile.TemporaryDirectory() as folder:
+        for flags in variants:
+            subprocess.run([*common, *flags, "-o", f"{folder}/file"], input=SOURCE, text=True, check=True)
+            yield Path(folder, "file").read_bytes() + bytes(16)
+
+
+def inflate():
+    for level, strategy in ((0, 0), (6, 0), (6, zlib.Z_FIXED), (6, zlib.Z_HUFFMAN_ONLY), (6, zlib.Z_RLE)):
+        stream = zlib.compressobj(level, wbits=-15, strategy=strategy)
+        yield stream.compress(TEXT[:700]) + stream.flush(zlib.Z_BLOCK) + stream.compress(TEXT * 3) + stream.flush()
+
+
+def block_reuse():
+    return (random.Random(seed).randbytes(300) for seed in range(16))
+
+
+class Pipe(io.BytesIO):
+    """What zipfile cannot seek in, it writes with data descriptors."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+def archives():
+    for output, zip64_limit in ((io.BytesIO(), 1 << 31), (Pipe(), 1 << 31), (io.BytesIO(), 1)):
+        with mock.patch("zipfile.ZIP64_LIMIT", zip64_limit), zipfile.ZipFile(output, "w") as archive:
+            archive.writestr("demo/", "")
+            archive.writestr("demo/é.txt", TEXT, zipfile.ZIP_DEFLATED)
+            archive.writestr("demo-1.0.dist-info/RECORD", "stored")
+        yield output.getvalue()
+
+
+def metadata():
+    yield "Metadata-Version: 2.1\r\nName: demo\r\nRequires-Dist: a\r\n  >=1\r\nTag: py3-none-any\r\n\r\nA body.\n"
+    yield 'demo/a.py,sha256=AAAA,12\n"demo/b,""c"".py",,\n'
+    yield "demo-1.0+cu12-7x-cp311.cp312-abi3-manylinux_2_28_x86_64.whl"
+    yield "Cuda_Toolkit[cudart, nvrtc] (>=13.0,!=13.1.*); extra == 'gpu' and sys_platform == \"linux\""
+    yield from ("1!2.3rc4.post5.dev6+ROCm-7", "~=1.2, ==1.*, ===x, <2a1", "demo-1.0.data/platlib/demo/a.so")
+    rule = {"needed_by": ["a/*"], "optional": False}
+    record = {"format": 1, "exclude": ["libcuda.so.1"], "optional_members": ["a/b*"]}
+    record["libraries"] = [{"name": "liba.so.1", "member": "a/liba.so.1", "aliases": ["liba.so"], **rule}]
+    record["files"] = [{"dest": "a/bin", "members": ["a/bin/c"], "executable": True, "optional": False}]
+    record["siblings"] = [{"distribution": "b", "via": ["c[d]"], "dir": "b/lib", "libraries": ["libb.so"], **rule}]
+    yield json.dumps(record)
+
+
+def index_page():
+    name, digest = "demo-1.0%2Bcpu-py3-none-any.whl", "ab" * 32
+    yield (
+        f'<!DOCTYPE html><base href="/files/"><!-- <a href="x"> --><A HREF=\'../{name}#sha256={digest}\' data-yanked '
+        f'data-requires-python="&gt;=3.9&#x2c;&lt;4" data-core-metadata=sha256={digest}>demo</a><script>"<a>"</script>'
+    )
+    file = {"filename": "demo-1.0-py3-none-any.whl", "url": name, "hashes": {"sha256": digest}, "yanked": "why"}
+    yield json.dumps(
+        {"meta": {"api-version": "1.1"}, "files": [{**file, "core-metadata": True, "requires-python": ""}]}
+    )
+    yield "# escape=\\\nARG C=1 \\\n  D=\"two words\"\nFROM x\nRUN <<END\nARG A=no\nEND\narg A=${C:+${D:-e}}'$f'\n"
+
+
+def patch():
+    old = TEXT.decode().splitlines(keepends=True)[:8]
+    diff = "".join(difflib.unified_diff(old, ["new\n", *old[1:-1]], "a/demo/x.py", "b/demo/x.py", n=1))
+    yield f"Subject: a change\n\ndiff --git a/demo/x.py b/demo/x.py\nindex 1..2 100644\n{diff}\f{''.join(old)}"
+    yield '--- /dev/null\n+++ "b/caf\\303\\251.py"\n@@ -0,0 +1 @@\n+made\n\\ No newline at end of file\n\f'
+
+
+SEEDS = {maker.__name__: maker for maker in (elf, inflate, block_reuse, metadata, index_page, patch)} | {
+    "zip": archives
+}
+
+if __name__ == "__main__":
+    for target, maker in SEEDS.items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(maker()):
+            (folder / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)

@@ -1,0 +1,187 @@
+"""Draws a whole build from a seed: a graph of libraries, some in the wheel and some on the machine, and the wheel."""
+
+import os
+import random
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from generated.parts import BLANK_LABEL, SLOTS
+from support.tool import PREFIX, run
+from support.wheels import make_wheel
+
+LINKERS = {"bfd": ["ld.bfd"], "gold": ["ld.gold"], "lld": ["ld.lld-22"], "mold": ["ld.mold", "--no-fork"]}
+NAMES = ["lib{}.so", "lib{}.so.1", "lib{}.so.12.3", "lib{}++.so.6", "lib{}-2.4.so", "lib{} x.so", "libé{}.so.0", "{}"]
+NAMES += ["@{}.so", "-{}.so", ".{}.so", "lib{}[1],*.so", "lib{}-0123abcd.so.1", "lib{}" + "o" * 150 + ".so"]
+MACHINE_FOLDERS = ["usr/lib", "opt/sdk 1.0/lib64", "opt/é,+/lib", "build/a/long/way/down"]
+WHEEL_FOLDERS = ["", "pkg", "pkg/lib", "pkg/a/b/c", "pkg/.libs", "pkg/two words", "données"]
+REPAIR_FLAGS = [["--strip"], ["-L", "/vendored"], ["-z", "1"], ["-j", "1"]]
+
+
+@dataclass
+class Node:
+    """A library, an extension or a program. `folder` is under `site` if it is in the wheel."""
+
+    kind: str
+    name: str
+    folder: Path
+    slot: int = -1
+    has_soname: bool = True
+    versioned: bool = False
+    calls: list = field(default_factory=list)
+
+    @property
+    def path(self):
+        return self.folder / self.name
+
+
+class Case:
+    def __init__(self, seed, top, parts):
+        self.random, self.top, self.parts = random.Random(seed), top, parts
+        self.site, self.machine = top / "site", top / "machine"
+        self.features, self.inherited, self.library_path, self.labels = set(), [], [], 0
+        self.draw_graph()
+        for library in reversed(self.libraries):
+            self.build_library(library)
+        for root in self.roots:
+            self.link(root, root.path)
+        self.wheel = self.pack()
+        self.flags = [word for flags in REPAIR_FLAGS if self.maybe(0.12, flags[0]) for word in flags]
+        self.environment = {"LD_LIBRARY_PATH": ":".join(map(str, self.library_path)) or None}
+
+    def maybe(self, chance, feature):
+        """Draws whether the case has a feature, and notes it if so."""
+        if self.random.random() >= chance:
+            return False
+        self.features.add(feature)
+        return True
+
+    def pick(self, **weights):
+        (choice,) = self.random.choices(list(weights), weights.values())
+        self.features.add(choice)
+        return choice
+
+    def wheel_folder(self):
+        return self.site / self.random.choice(WHEEL_FOLDERS)
+
+    def machine_folder(self):
+        return self.machine / self.random.choice(MACHINE_FOLDERS)
+
+    def in_wheel(self, folder):
+        return folder.is_relative_to(self.site)
+
+    def draw_graph(self):
+        self.libraries, self.roots = [], []
+        for slot in range(self.random.randint(1, SLOTS)):
+            folder = self.wheel_folder() if self.maybe(0.3, "library in the wheel") else self.machine_folder()
+            name = self.random.choice(NAMES).format(f"gen{slot}")
+            traits = not self.maybe(0.12, "no soname"), self.maybe(0.3, "symbol versions")
+            self.libraries.append(Node("library", name, folder, slot, *traits))
+        for number in range(self.random.choice([1, 1, 2, 3])):
+            kind = self.pick(extension=6, pie=1, no_pie=1)
+            name = f"_ext.{number}.so" if kind == "extension" else f"tool{number}"
+            self.roots.append(Node(kind, name, self.wheel_folder(), calls=[self.random.choice(self.libraries)]))
+        for library in self.libraries:
+            callers = self.roots + self.libraries[: library.slot]
+            for caller in self.random.sample(callers, min(len(callers), self.random.choice([1, 1, 2]))):
+                if library not in caller.calls:
+                    caller.calls.append(library)
+
+    def build_library(self, library):
+        self.link(library, library.path)
+        if self.in_wheel(library.folder):
+            return
+        if self.maybe(0.3, "symlink to the real file"):
+            library.path.symlink_to(library.path.rename(f"{library.path}.0.1").name)
+        elsewhere = self.machine_folder()
+        if elsewhere != library.folder and self.maybe(0.3, "namesake"):
+            self.link(library, elsewhere / library.name)
+
+    def spell(self, origin, folder):
+        """A search path entry that leads from the folder `origin` to `folder`."""
+        if self.in_wheel(origin) != self.in_wheel(folder) or (not self.in_wheel(folder) and self.random.random() < 0.6):
+            return str(folder) + self.random.choice(["", "", "/"])
+        way = os.path.relpath(folder, origin)
+        return self.random.choice(["$ORIGIN", "${ORIGIN}"]) + ("" if way == "." else f"/{way}")
+
+    def search_path(self, node, origin, needs):
+        """Makes every need findable in one way or another. Returns the entries and whether they are a RUNPATH."""
+        is_root = node.kind != "library"
+        folders, inherits = list(self.inherited) if is_root else [], is_root and bool(self.inherited)
+        for need in needs:
+            way = self.pick(
+                own_path=0 if self.in_wheel(need.folder) and not self.in_wheel(origin) else 6,
+                inherited_path=0 if is_root else 1,
+                ld_library_path=0 if self.in_wheel(need.folder) else 1,
+            )
+            ways = {"own_path": folders, "inherited_path": self.inherited, "ld_library_path": self.library_path}
+            ways[way].append(need.folder)
+            inherits = inherits or way == "inherited_path"
+        if self.maybe(0.3, "idle entry"):
+            folders.append(self.random.choice([self.machine_folder(), self.machine / "gone"]))
+        self.random.shuffle(folders)
+        entries = [self.spell(origin, folder) for folder in dict.fromkeys(folders)]
+        return ":".join(entries), not inherits and self.pick(rpath=1, runpath=1) == "runpath"
+
+    def layout_flags(self, linker):
+        flags = [f"--hash-style={self.random.choice(['gnu', 'gnu', 'sysv', 'both'])}", "-z", "noexecstack"]
+        flags += [f"--build-id=0x{self.random.randbytes(20).hex()}"] if self.maybe(0.7, "build id") else []
+        flags += ["-z", "now", "-z", "relro"] if self.maybe(0.4, "bind now") else []
+        flags += ["-z", "max-page-size=0x10000"] if self.maybe(0.1, "large pages") else []
+        flags += ["-z", "noseparate-code"] if linker != "gold" and self.maybe(0.3, "one text segment") else []
+        flags += ["-z", "pack-relative-relocs"] if linker in ("bfd", "lld") and self.maybe(0.2, "relr") else []
+        return flags + (["-s"] if self.maybe(0.2, "stripped") else [])
+
+    def inputs(self, node):
+        libc = ["uses-libc.o", "libc.so.6"] if self.maybe(0.5, "needs libc") else []
+        if node.kind == "library":
+            flags, objects = ["-shared"], [f"node{node.slot}.o", *libc]
+            flags += [f"--soname={node.name}"] if node.has_soname else []
+            flags += [f"--version-script={self.parts}/versions{node.slot}"] if node.versioned else []
+        elif node.kind == "extension":
+            flags, objects = ["-shared"], ["root.o", "module.o", *libc]
+        else:
+            flags = ["-pie"] if node.kind == "pie" else []
+            flags += ["--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "--allow-shlib-undefined"]
+            objects = ["Scrt1.o", "root.o", "main.o", "libc.so.6"]
+        flags += [self.parts / name for name in (*(f"call{callee.slot}.o" for callee in node.calls), *objects)]
+        for callee in node.calls:
+            flags += [callee.path] if callee.has_soname else ["-L", self.only_holding(callee), f"-l:{callee.name}"]
+        return flags
+
+    def only_holding(self, library):
+        """A folder for `-L` in which no other name can be found."""
+        folder = self.top / f"for-linking-{library.slot}"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / library.name).symlink_to(library.path)
+        return folder
+
+    def link(self, node, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        linker, needs = self.pick(bfd=3, gold=3, lld=1, mold=2), list(node.calls)
+        flags = ["-m", "elf_x86_64", "--no-as-needed", *self.layout_flags(linker), *self.inputs(node)]
+        if node.slot > 0 and self.maybe(0.08, "cycle"):
+            needs.append(earlier := self.random.choice(self.libraries[: node.slot]))
+            flags.append(stub := self.top / "stub.so")
+            run("ld.bfd", "-shared", f"--soname={earlier.name}", "-o", stub, self.parts / "module.o")
+        entries, is_runpath = self.search_path(node, path.parent, needs)
+        patched = entries and self.maybe(0.12, "already patched")
+        if entries and not patched:
+            flags += ["--enable-new-dtags" if is_runpath else "--disable-new-dtags", f"--rpath={entries}"]
+        run(*LINKERS[linker], "-o", path, *flags)
+
+        self.labels += 1
+        path.write_bytes(path.read_bytes().replace(BLANK_LABEL, b"file%04d" % self.labels))
+        if patched:
+            style = [] if is_runpath else ["--force-rpath"]
+            run(PREFIX / "libexec/truewheel/patchelf", *style, "--set-rpath", entries, path, status=None)
+
+    def pack(self):
+        name, members = self.random.choice(["demo", "Odd_name"]), {}
+        for node in self.roots + self.libraries:
+            if self.in_wheel(node.folder):
+                scheme = self.pick(top=6, platlib=1, purelib=1)
+                prefix = "" if scheme == "top" else f"{name}-1.0.data/{scheme}/"
+                members[prefix + str(node.path.relative_to(self.site))] = node.path
+        shuffled = self.random.sample(list(members.items()), len(members))
+        return make_wheel(self.top / "dist", {**dict(shuffled), "pkg/__init__.py": ""}, name=name)

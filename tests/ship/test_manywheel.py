@@ -1,0 +1,118 @@
+"""ci/manywheel outside an image."""
+
+import os
+import sys
+
+import pytest
+from support.builders import debian_root, make_project, narrow_acl
+from support.cache import conda, environment, site_packages
+from support.elf import library
+from support.releases import emulating_aarch64, release_wheel
+from support.tool import REPO, TRUEWHEEL, run
+from support.wheels import members_of, only_wheel
+
+
+def manywheel(project, *arguments, status=0, **variables):
+    """Builds into `wheelhouse`, beside the project."""
+    settings = {"TRUEWHEEL": TRUEWHEEL, "DESIRED_PYTHON": sys.executable, "BUILD_ARGUMENTS": "--no-isolation"}
+    command = [REPO / "ci/manywheel", project, *arguments]
+    return run(*command, env={**settings, **variables}, cwd=project.parent, status=status)
+
+
+@pytest.mark.parametrize(
+    ("variables", "version"),
+    [
+        ({"BUILD_CHANNEL": "Nightly", "SOURCE_DATE_EPOCH": 1800000000}, "2.9.0.dev20270115+rocm6.4"),
+        ({"BUILD_CHANNEL": "release"}, "2.9.0+rocm6.4"),
+    ],
+)
+def test_a_nightly_and_a_release_have_one_label(tmp_path, variables, version):
+    project = make_project(tmp_path / "my projéct", name="demo")
+    (project / "version.txt").write_bytes(b"\xef\xbb\xbf2.9.0a0\r\n")
+    result = manywheel(project, GPU_ARCH_TYPE="ROCm", GPU_ARCH_VERSION="6.4.1\r", **variables)
+    wheel = only_wheel(tmp_path / "wheelhouse")
+    assert result.stdout == f"wheelhouse/{wheel.name}\n"
+    assert wheel.name.startswith(f"demo-{version}-")
+    assert "manylinux" in wheel.name
+    assert "imported demo" in result.stderr
+
+
+def test_a_library_that_only_ld_library_path_supplies_fails_the_trial_until_declared(tmp_path):
+    plugin = library(tmp_path / "lib/libplugin.so", "int plugin;")
+    source = 'void* dlopen(const char*, int); int value(void) { if (!dlopen("libplugin.so", 1)) exit(9); return 7; }'
+    project = make_project(tmp_path / "project", source, name="demo")
+    manywheel(project, LD_LIBRARY_PATH=plugin.parent, status=9)
+    assert not (tmp_path / "wheelhouse").exists()
+
+    (project / "truewheel.toml").write_text('[[library]]\nname = "libplugin.so"\nneeded-by = ["demo/_C*"]\n')
+    manywheel(project, LD_LIBRARY_PATH=plugin.parent)
+    assert only_wheel(tmp_path / "wheelhouse").name.startswith("demo-1.0+cpu-")
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"DESIRED_PYTHON": ""}, "DESIRED_PYTHON must be like 3.12 or 3.13t"),
+        ({"DESIRED_PYTHON": "3.99t"}, "tried /opt/python/cp399-cp399t/bin/python python3.99t"),
+        ({"GPU_ARCH_TYPE": "tpu"}, "GPU_ARCH_TYPE must be"),
+        ({"GPU_ARCH_TYPE": "cuda"}, "cuda needs a GPU_ARCH_VERSION"),
+        ({"BUILD_CHANNEL": "nightly"}, "a nightly needs BUILD_VERSION"),
+        ({"BUILD_VERSION": "$(date)"}, "is not a version"),
+    ],
+)
+def test_a_wrong_setting_stops_it_before_the_build(tmp_path, variables, message):
+    errors = manywheel(make_project(tmp_path / "project"), status=1, **variables).stderr
+    assert message in errors
+    assert "== build" not in errors
+
+
+@pytest.mark.slow
+def test_a_free_threaded_python_is_told_from_the_usual_one(tmp_path):
+    path = f"{conda('python-freethreading=3.14')}/bin:{os.environ['PATH']}"
+    project = make_project(tmp_path / "project", name="demo")
+    manywheel(project, DESIRED_PYTHON="3.14t", PATH=path, BUILD_ARGUMENTS="")
+    assert "-cp314-cp314t-manylinux" in only_wheel(tmp_path / "wheelhouse").name
+    assert "found no Python 3.14;" in manywheel(project, DESIRED_PYTHON="3.14", PATH=path, status=1).stderr
+
+
+@pytest.mark.slow
+def test_cuda_comes_from_nvidias_wheel(tmp_path):
+    runtime = "nvidia-cuda-runtime==13.0.96"
+    cudart = site_packages(environment(runtime)) / "nvidia/cu13/lib/libcudart.so.13"
+    source = "int cudaRuntimeGetVersion(int*); int value(void) { int v = 0; cudaRuntimeGetVersion(&v); return v; }"
+    project = make_project(tmp_path / "project", source, cudart, requires=[runtime])
+    test = "python -c 'import torch; assert torch.value == 13000'; grep -q nvidia/cu13 lib/*/site-packages/torch/_C*"
+    manywheel(project, GPU_ARCH_TYPE="cuda", GPU_ARCH_VERSION="13.0", BUILD_VERSION="2.9.0", TEST_COMMAND=test)
+    wheel = only_wheel(tmp_path / "wheelhouse")
+    assert wheel.name.startswith("torch-2.9.0+cu130-")
+    assert [name for name in members_of(wheel) if name.startswith("torch/lib/lib")] == ["torch/lib/libgomp.so.1"]
+
+
+@pytest.mark.slow
+def test_aarch64_under_qemu(tmp_path):
+    packages = "bash,coreutils,dash,grep,gcc,python3-dev,python3-venv,python3-build,python3-setuptools,python3-wheel"
+    archive = debian_root("--variant=extract", "--arch=arm64", f"--include={packages},libopenblas0-openmp,libstdc++6")
+    root = tmp_path / "root"
+    root.mkdir()
+    run("tar", "-xf", archive, "-C", root, "--exclude=./dev/*")
+    truewheel = release_wheel("manylinux", "aarch64")
+    run(*emulating_aarch64(), REPO / "docker/install/truewheel.sh", truewheel, env={"DESTDIR": root})
+    source = "float cblas_sasum(int, float*, int); int value(void) { return cblas_sasum(2, (float[]){3, -4}, 1); }"
+    make_project(root / "project", source, "/opt/OpenBLAS/lib/libopenblas.so.0")
+
+    command = [*emulating_aarch64(), "bwrap", "--clearenv", "--bind", root, "/", "--proc", "/proc", "--dev", "/dev"]
+    command += ["--bind", root / "usr/lib/aarch64-linux-gnu/openblas-openmp", "/opt/OpenBLAS/lib"]
+    command += ["--bind", narrow_acl(), "/acl", "--bind", REPO / "ci", "/ci", "--tmpfs", "/tmp", "--chdir", "/"]
+    settings = [
+        "PATH=/usr/local/bin:/usr/bin:/bin",
+        "DESIRED_PYTHON=3.11",
+        "GPU_ARCH_TYPE=cpu-aarch64",
+        "HOME=/tmp",
+        "BUILD_VERSION=2.9.0",
+    ]
+    settings += ["BUILD_ARGUMENTS=--no-isolation", "TEST_COMMAND=python -c 'import torch; assert torch.value == 7'"]
+    run(*command, "/usr/bin/env", *settings, "/ci/manywheel", "/project")
+    wheel = only_wheel(root / "wheelhouse")
+    assert wheel.name.startswith("torch-2.9.0+cpu-") and wheel.name.endswith("_aarch64.whl")
+    bundled = ["arm_compute.so", "arm_compute_graph.so", "gfortran.so.5", "gomp.so.1", "openblas.so.0"]
+    assert {f"torch/lib/lib{name}" for name in bundled} <= set(members_of(wheel))

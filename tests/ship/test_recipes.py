@@ -1,0 +1,39 @@
+"""The workflows and the manual's cibuildwheel recipe."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from support.cache import conda, environment
+from support.elf import library
+from support.install import call, install
+from support.releases import release_wheel
+from support.tool import REPO, run
+from support.wheels import make_wheel, only_wheel
+
+RECIPE = re.search(r"```toml\n(\[tool.cibuildwheel.*?)```", (REPO / "docs/pipelines.md").read_text(), re.DOTALL)[1]
+
+
+def test_the_workflows_pass_actionlint():
+    run(conda("actionlint=1.7.12") / "bin/actionlint", *(REPO / ".github/workflows").iterdir(), cwd=REPO)
+
+
+@pytest.mark.slow
+def test_cibuildwheel_accepts_the_recipe_and_its_commands_repair_a_wheel(tmp_path):
+    (tmp_path / "pyproject.toml").write_text(RECIPE)
+    cibuildwheel = environment("cibuildwheel==4.4.0") / "bin/cibuildwheel"
+    assert "manylinux" in run(cibuildwheel, "--platform", "linux", "--print-build-identifiers", cwd=tmp_path).stdout
+
+    (tmp_path / "tools").mkdir()
+    for platform in ["manylinux", "musllinux"]:
+        shutil.copy(release_wheel(platform), tmp_path / "tools")
+    answer = library(tmp_path / "lib/libanswer.so", "int answer(void) { return 42; }")
+    source = "int answer(void); int value(void) { return answer(); }"
+    wheel = make_wheel(tmp_path, {"demo/ext.so": library(tmp_path / "ext.so", source, answer)})
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    variables = {"PATH": f"{tmp_path}/env/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": answer.parent}
+    for command in re.findall(r'^(?:before-build|repair-wheel-command) = "(.*)"', RECIPE, re.MULTILINE):
+        run("sh", "-c", command.format(project=tmp_path, dest_dir=tmp_path / "out", wheel=wheel), env=variables)
+    assert call(install(only_wheel(tmp_path / "out"), tmp_path / "site") / "demo/ext.so", hide=[answer.parent]) == 42
