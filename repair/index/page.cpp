@@ -19,20 +19,29 @@ constexpr int max_json_depth = 32;
 /// In order of preference.
 constexpr std::array<const char*, 6> hash_algorithms{"sha256", "sha512", "sha384", "sha224", "sha1", "md5"};
 
-/// Finds `sha256=...` in a fragment or an attribute. A malformed value is kept, so that it fails to match.
+/// A malformed digest is kept, so that it fails to match. It is escaped once, however many pages pass it on.
+ListedHash listed_hash(const std::string& algorithm, std::string_view hex) {
+  return {algorithm, lowercase(percent_encode(hex, "%"))};
+}
+
+/// Finds `sha256=...` in a fragment or an attribute.
 ListedHash hash_in(std::string_view text) {
   const std::vector<std::string> pieces = split_list(lowercase(text), "&");
   for (const std::string algorithm : hash_algorithms) {
     for (const std::string& piece : pieces) {
-      if (piece.starts_with(algorithm + "=")) return {algorithm, percent_encode(piece.substr(algorithm.size() + 1))};
+      if (piece.starts_with(algorithm + "=")) return listed_hash(algorithm, piece.substr(algorithm.size() + 1));
     }
   }
   return {};
 }
 
+void check_length(std::string_view link) {
+  if (link.size() > max_link_length) fail("a link is longer than the limit of {} bytes", max_link_length);
+}
+
 /// Nothing for a link that cannot be followed.
 std::optional<std::string> resolve(const std::string& base, const std::string& link) {
-  if (link.size() > max_link_length) fail("a link is longer than the limit of {} bytes", max_link_length);
+  check_length(link);
   try {
     return join_url(base, link);
   } catch (const Error& error) {
@@ -54,6 +63,7 @@ void add_file(ListedFile file, const std::string& base, const std::string& link,
   if (file.hash.empty() && fragment < url->size()) file.hash = hash_in(url->substr(fragment + 1));
   if (file.name.empty()) file.name = name_in(file.url);
   if (!is_plain_relative_path(file.name) || has_text(file.name, "/")) return;
+  check_length(file.link());  // The base, the escapes and the hash all add to it.
   if (files.size() == max_files) fail("the page lists more than the limit of {} files", max_files);
   files.push_back(std::move(file));
 }
@@ -84,7 +94,7 @@ std::string text_of(const PageJson& value) {
 ListedHash hash_of(const PageJson& hashes) {
   for (const char* algorithm : hash_algorithms) {
     const std::string hex = text_of(field(hashes, algorithm));
-    if (!hex.empty()) return {algorithm, percent_encode(lowercase(hex))};
+    if (!hex.empty()) return listed_hash(algorithm, hex);
   }
   return {};
 }

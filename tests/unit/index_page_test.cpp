@@ -31,6 +31,26 @@ TEST(IndexPage, APageCutAnywhereGivesWholeLinksOrNone) {
   EXPECT_EQ(parse_html_page(page, "http://host/p/").at(0).link(), "http://host/f/%C3%A9.whl#sha256=ab");
 }
 
+TEST(IndexPage, TheLimitIsOnTheLinkAsItIsPassedOn) {
+  const std::string base = "http://host/";
+  const auto anchor = [](const std::string& link) { return fmt::format("<a href='{}'>", link); };
+  const std::string longest(8192 - base.size(), 'x');
+  const std::vector<ListedFile> files = parse_html_page(anchor(longest), base);
+  EXPECT_EQ(parse_html_page(html_page(files), "http://elsewhere/").at(0).link(), base + longest);
+
+  EXPECT_THROW(parse_html_page(anchor(longest + "x"), base), Error);
+  EXPECT_THROW(parse_html_page(anchor("a" + std::string(3000, ' ') + ".whl"), base), Error);
+  const std::string hashed = R"({"files": [{"hashes": {"md5": "ab"}, "url": ")" + longest + R"("}]})";
+  EXPECT_THROW(parse_json_page(hashed, base), Error);
+}
+
+TEST(IndexPage, AMalformedHashIsEscapedOnce) {
+  const std::vector<ListedFile> files =
+      parse_json_page(R"({"files": [{"hashes": {"md5": "<%"}, "url": "a.whl"}]})", "http://host/");
+  EXPECT_EQ(files.at(0).link(), "http://host/a.whl#md5=%3c%");
+  EXPECT_EQ(parse_html_page(html_page(files), "http://host/").at(0).link(), files.at(0).link());
+}
+
 TEST(IndexPage, AFileNameCannotLeaveItsFolder) {
   EXPECT_TRUE(parse_json_page(R"({"files": [{"filename": "../a-1.zip", "url": "a"}]})", "http://host/").empty());
 }
