@@ -39,14 +39,21 @@ def helper(name: str, *flags: str) -> str:
     return str(folder / name)
 
 
+def private_patchelf() -> Path:
+    """Where `cmake --install` puts truewheel's patchelf, or else where pip does."""
+    installed = PREFIX / "libexec" / "truewheel" / "patchelf"
+    return installed if installed.exists() else PREFIX / "bin" / "truewheel-patchelf"
+
+
 def run_once(command: Sequence[str], folder: Path, statuses: Sequence[int]) -> Figures:
     shutil.rmtree(folder, ignore_errors=True)
-    for name in (OUTPUT, "tmp"):
+    for name in (OUTPUT, "tmp", "bin"):
         (folder / name).mkdir(parents=True)
+    # auditwheel gets the same patchelf as truewheel.
+    (folder / "bin" / "patchelf").symlink_to(private_patchelf())
     # Otherwise this run pays for writing back the last one's files, and their blocks are freed while it is watched.
     run("sync", "--file-system", folder)
-    # auditwheel gets the same patchelf as truewheel.
-    variables = {"TMPDIR": folder / "tmp", "PATH": f"{PREFIX / 'libexec' / 'truewheel'}:{os.environ['PATH']}"}
+    variables = {"TMPDIR": folder / "tmp", "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
     result = run(helper("measure"), "figures", folder, *command, cwd=folder, env=variables, status=None)
     if result.returncode not in statuses:
         sys.exit(f"{shlex.join(command)} exited with {result.returncode}:\n{result.stderr[-4000:]}")

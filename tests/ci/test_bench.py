@@ -1,6 +1,7 @@
 """The benchmark measures what it says it does. Nothing here depends on how fast anything is."""
 
 import json
+import shutil
 import sys
 import zipfile
 
@@ -50,3 +51,11 @@ def test_the_small_job_runs_beside_auditwheel_the_floor_and_cp(tmp_path):
     assert tools["truewheel"]["size_without_licences"] <= 1.01 * tools["auditwheel"]["size"]
     assert f"| small | {tools['auditwheel']['wall'] / tools['truewheel']['wall']:.1f}x |" in result.stdout
     assert "warning" not in result.stderr
+
+
+def test_a_truewheel_laid_out_as_in_its_wheel_can_be_measured(tmp_path):
+    (tmp_path / "bin").mkdir()
+    shutil.copy(PREFIX / "bin/truewheel", tmp_path / "bin")
+    shutil.copy(PREFIX / "libexec/truewheel/patchelf", tmp_path / "bin/truewheel-patchelf")
+    variables = {**VARIABLES, "TRUEWHEEL_PREFIX": tmp_path}
+    assert "| small | auditwheel |" in run(sys.executable, "-m", "bench", "small", "--runs", 1, env=variables).stdout
