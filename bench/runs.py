@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Optional
 
 from support import cache, elf
-from support.tool import PREFIX, run
+from support.tool import PATCHELF, TRUEWHEEL, run
 
 from bench import archives
 from bench.jobs import OUTPUT
@@ -41,8 +41,7 @@ def helper(name: str, *flags: str) -> str:
 
 def private_patchelf() -> Path:
     """Where `cmake --install` puts truewheel's patchelf, or else where pip does."""
-    installed = PREFIX / "libexec" / "truewheel" / "patchelf"
-    return installed if installed.exists() else PREFIX / "bin" / "truewheel-patchelf"
+    return PATCHELF if PATCHELF.exists() else TRUEWHEEL.with_name("truewheel-patchelf")
 
 
 def run_once(command: Sequence[str], folder: Path, statuses: Sequence[int]) -> Figures:

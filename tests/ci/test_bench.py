@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from support.tool import CACHE, PREFIX, REPO, run
+from support.tool import CACHE, PATCHELF, PREFIX, REPO, TRUEWHEEL, run
 from support.wheels import make_wheel
 
 from bench import archives
@@ -55,7 +55,7 @@ def test_the_small_job_runs_beside_auditwheel_the_floor_and_cp(tmp_path):
 
 def test_a_truewheel_laid_out_as_in_its_wheel_can_be_measured(tmp_path):
     (tmp_path / "bin").mkdir()
-    shutil.copy(PREFIX / "bin/truewheel", tmp_path / "bin")
-    shutil.copy(PREFIX / "libexec/truewheel/patchelf", tmp_path / "bin/truewheel-patchelf")
+    shutil.copy(TRUEWHEEL, tmp_path / "bin")
+    shutil.copy(PATCHELF, tmp_path / "bin/truewheel-patchelf")
     variables = {**VARIABLES, "TRUEWHEEL_PREFIX": tmp_path}
     assert "| small | auditwheel |" in run(sys.executable, "-m", "bench", "small", "--runs", 1, env=variables).stdout

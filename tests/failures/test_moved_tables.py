@@ -9,7 +9,7 @@ from support import elf
 from support.install import call
 from support.repairs import EXTENSION, refused
 from support.soundness import LINKERS, section
-from support.tool import PREFIX, run
+from support.tool import PATCHELF, run
 from support.wheels import read_member
 
 CALLS_LEAF = "int leaf(void); int subject(void) { return leaf() + 2; }"
@@ -159,7 +159,7 @@ def test_a_file_that_was_patched_with_a_long_name_and_then_a_short_one(linker, b
     """repairwheel#33"""
     library = build.library("libsubject.so", CALLS_LEAF, build.leaf(), *LINKERS[linker])
     for search in ("/long" * 900, build.system):
-        run(PREFIX / "libexec/truewheel/patchelf", "--set-rpath", search, library)
+        run(PATCHELF, "--set-rpath", search, library)
     build.assert_survives(library, 42)
 
 
@@ -167,7 +167,7 @@ def test_a_file_that_was_patched_with_a_long_name_and_then_a_short_one(linker, b
 def test_a_patched_file_can_be_stripped(linker, build):
     """strip drops the place where the dynamic table used to be."""
     library = build.library("libsubject.so", CALLS_LEAF, build.leaf(), "-nostdlib", *LINKERS[linker])
-    run(PREFIX / "libexec/truewheel/patchelf", "--set-rpath", build.system, library)
+    run(PATCHELF, "--set-rpath", build.system, library)
     assert call(build.ship(build.wheel_calling("subject", library), "--strip") / EXTENSION) == 42
 
 

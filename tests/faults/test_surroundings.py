@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.repairs import EXTENSION, new_folder, refused, repair
-from support.tool import PREFIX, TRUEWHEEL, run, truewheel
+from support.tool import PATCHELF, TRUEWHEEL, run, truewheel
 from support.wheels import make_wheel
 
 
@@ -40,7 +40,7 @@ def tool_whose_patchelf(script, folder):
     """A copy of the tool with a stand-in that runs the real patchelf, then `script`, with the output in `$new`."""
     stand_in = folder / "libexec/truewheel/patchelf"
     stand_in.parent.mkdir(parents=True)
-    stand_in.write_text(f'#!/bin/bash\n"{PREFIX}/libexec/truewheel/patchelf" "$@"\nnew=${{*: -2:1}}\n{script}\n')
+    stand_in.write_text(f'#!/bin/bash\n"{PATCHELF}" "$@"\nnew=${{*: -2:1}}\n{script}\n')
     stand_in.chmod(0o755)
     (folder / "bin").mkdir()
     return shutil.copy(TRUEWHEEL, folder / "bin")

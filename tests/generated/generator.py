@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from generated.parts import BLANK_LABEL, SLOTS
-from support.tool import PREFIX, run
+from support.tool import PATCHELF, run
 from support.wheels import make_wheel
 
 LINKERS = {"bfd": ["ld.bfd"], "gold": ["ld.gold"], "lld": ["ld.lld-22"], "mold": ["ld.mold", "--no-fork"]}
@@ -174,7 +174,7 @@ class Case:
         path.write_bytes(path.read_bytes().replace(BLANK_LABEL, b"file%04d" % self.labels))
         if patched:
             style = [] if is_runpath else ["--force-rpath"]
-            run(PREFIX / "libexec/truewheel/patchelf", *style, "--set-rpath", entries, path, status=None)
+            run(PATCHELF, *style, "--set-rpath", entries, path, status=None)
 
     def pack(self):
         name, members = self.random.choice(["demo", "Odd_name"]), {}

@@ -12,7 +12,7 @@ from support.declared import extracted, findings
 from support.gpu_sdks import without_toolkit
 from support.install import hidden, install
 from support.pytorch import repair_wheel, repair_wheel_fails
-from support.tool import PREFIX, run
+from support.tool import PATCHELF, run
 from support.wheels import record_hash
 
 from bench import archives, inputs
@@ -44,7 +44,7 @@ def without_search_paths(archive, folder):
                 continue
         path.write_bytes(archive.read(name))
         if any(elf.dynamic(path)[tag] for tag in ("RPATH", "RUNPATH")):
-            run(PREFIX / "libexec/truewheel/patchelf", "--remove-rpath", path)
+            run(PATCHELF, "--remove-rpath", path)
             edited[name] = path.read_bytes()
     path.unlink()
     return edited

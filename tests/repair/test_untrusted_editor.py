@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import elf, repairs
 from support.repairs import refused, repair
-from support.tool import PREFIX, TRUEWHEEL, run
+from support.tool import PATCHELF, TRUEWHEEL, run
 from support.wheels import only_wheel
 
 STAND_IN = Path(__file__).with_name("damaging_patchelf.py")
@@ -25,7 +25,7 @@ def script(path, text):
 def tool_with_stand_in(damage, folder):
     """A copy of the tool whose private patchelf is the stand-in."""
     (folder / "bin").mkdir()
-    (folder / "real-patchelf").symlink_to(PREFIX / "libexec/truewheel/patchelf")
+    (folder / "real-patchelf").symlink_to(PATCHELF)
     command = shlex.join(map(str, [sys.executable, "-S", STAND_IN, damage, folder / "real-patchelf"]))
     script(folder / "libexec/truewheel/patchelf", f'exec {command} "$@"')
     return shutil.copy(TRUEWHEEL, folder / "bin")
@@ -45,7 +45,7 @@ def test_a_broken_patchelf_first_on_path_changes_nothing(chain, tmp_path):
 
 def test_without_its_own_patchelf_the_tool_does_not_turn_to_path(chain, tmp_path):
     (tmp_path / "bin").mkdir()
-    alone, path = shutil.copy(TRUEWHEEL, tmp_path / "bin"), f"{PREFIX / 'libexec/truewheel'}:/usr/bin:/bin"
+    alone, path = shutil.copy(TRUEWHEEL, tmp_path / "bin"), f"{PATCHELF.parent}:/usr/bin:/bin"
     refused(chain.wheel, tmp_path, command=[alone], env={"PATH": path}, naming=["libexec/truewheel/patchelf"])
 
 

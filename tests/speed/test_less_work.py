@@ -6,10 +6,8 @@ import shutil
 from elftools.elf.elffile import ELFFile
 from support.elf import dynamic
 from support.install import install
-from support.tool import PREFIX, run, truewheel
+from support.tool import PATCHELF, TRUEWHEEL, run, truewheel
 from support.wheels import make_wheel, only_wheel
-
-PATCHELF = PREFIX / "libexec" / "truewheel" / "patchelf"
 
 
 def with_logging_patchelf(folder):
@@ -17,7 +15,7 @@ def with_logging_patchelf(folder):
     tool, wrapper, log = folder / "bin" / "truewheel", folder / "libexec" / "truewheel" / "patchelf", folder / "log"
     tool.parent.mkdir(parents=True)
     wrapper.parent.mkdir(parents=True)
-    shutil.copy(PREFIX / "bin" / "truewheel", tool)
+    shutil.copy(TRUEWHEEL, tool)
     logging = f'stat -c %s "${{@: -1}}" >> {shlex.quote(str(log))}'
     wrapper.write_text(f'#!/bin/bash\n{logging}\nexec {shlex.quote(str(PATCHELF))} "$@"\n')
     wrapper.chmod(0o755)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from support import elf
 from support.install import TOOLS, call, install
-from support.tool import PREFIX, TRUEWHEEL, run, truewheel
+from support.tool import PATCHELF, TRUEWHEEL, run, truewheel
 from support.wheels import assert_record_is_right, make_wheel, members_of, only_wheel
 
 TAG = "py3-none-linux_x86_64"
@@ -50,7 +50,7 @@ def new_folder(parent):
 
 def auditwheel(*arguments, env=None, **options):
     """The real auditwheel, with our build of patchelf."""
-    path = f"{PREFIX / 'libexec' / 'truewheel'}:{os.environ['PATH']}"
+    path = f"{PATCHELF.parent}:{os.environ['PATH']}"
     return run(TOOLS / "auditwheel", *arguments, env={"PATH": path, **(env or {})}, **options)
 
 

@@ -8,6 +8,7 @@ REPO = Path(__file__).resolve().parents[2]
 # A build folder or an install prefix: both have bin/, libexec/ and share/.
 PREFIX = Path(os.environ.get("TRUEWHEEL_PREFIX", REPO / "build" / "dev")).absolute()
 TRUEWHEEL = PREFIX / "bin" / "truewheel"
+PATCHELF = PREFIX / "libexec" / "truewheel" / "patchelf"
 # Downloads and slow fixtures that are kept between runs.
 CACHE = Path(os.environ.get("TRUEWHEEL_TEST_CACHE", REPO / "build" / "cache")).absolute()
 
