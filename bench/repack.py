@@ -1,4 +1,4 @@
-"""Mends a wheel as release scripts do today: unpack and repack with auditwheel's InWheelCtx.
+"""Edits a wheel as release scripts do today: unpack and repack with auditwheel's InWheelCtx.
 
 usage: repack.py WHEEL OUTPUT_FOLDER inject LIBRARY NAME_IN_WHEEL...
        repack.py WHEEL OUTPUT_FOLDER edit NAME==VERSION

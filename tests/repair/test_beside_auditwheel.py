@@ -92,7 +92,7 @@ def test_hashed_names_of_system_libraries(tmp_path):
         ("repair --help", {}, 0),
         ("-v repair NEW", {}, 0),
         ("-vv show NEW", {}, 0),
-        ("mend NEW", {}, 2),
+        ("unknown NEW", {}, 2),
         ("repair", {}, 2),
         ("repair --no-such-flag NEW", {}, 2),
         ("repair absent-1.0-py3-none-linux_x86_64.whl", {}, 2),

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from generated.parts import BLANK_LABEL, SLOTS
+from support.generator_parts import BLANK_LABEL, SLOTS
 from support.tool import PATCHELF, run
 from support.wheels import make_wheel
 

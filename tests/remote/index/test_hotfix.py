@@ -30,7 +30,7 @@ class Release:
         self.stores.front.list_files("demo", wheels, self.stores.aws.folder)
 
     def hotfix(self, *flags, **options):
-        mend = [
+        changes = [
             "--library",
             self.numa,
             "--dest",
@@ -40,10 +40,10 @@ class Release:
             "--set-requirement",
             "triton==3.6.0",
         ]
-        return self.stores.run("hotfix", "demo==1.0", "-i", self.index, *mend, "--retries", "1", *flags, **options)
+        return self.stores.run("hotfix", "demo==1.0", "-i", self.index, *changes, "--retries", "1", *flags, **options)
 
-    def mended(self, wheel):
-        """The wheel as both stores now have it, which must be mended."""
+    def edited(self, wheel):
+        """The wheel as both stores now have it, which must be edited."""
         path = self.folder / "stored" / wheel.name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(self.stores.aws.get(wheel.name))
@@ -56,11 +56,11 @@ class Release:
         return path
 
     def assert_finished(self):
-        mended = [self.mended(wheel) for wheel in self.wheels]
+        edited = [self.edited(wheel) for wheel in self.wheels]
         before, sent = self.stores.state(), len(self.stores.front.seen("PUT|POST"))
         assert "0 wheels published, 2 already in every store, 0 failed" in self.hotfix("--overwrite").stderr
         assert (self.stores.state(), len(self.stores.front.seen("PUT|POST"))) == (before, sent)
-        return mended
+        return edited
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def test_a_passing_fault_is_survived(stores, release, request_line, fault):
         ("GET .*py2.*whl$", "damage", "wrong hash"),
         ("GET .*py2.*whl$", "cut", "2 tries"),
         ("PUT .*py2.*whl$", 500, "status 500"),
-        # From here on, the index is left serving a mended wheel under its old hash, and R2 with the original.
+        # From here on, the index is left serving a edited wheel under its old hash, and R2 with the original.
         ("PUT .*py2.*whl$", "lose reply", "2 tries"),
         ("PUT .*py2.*metadata", 500, "status 500"),
     ],
@@ -141,7 +141,7 @@ def test_a_rerun_finishes_the_job(tmp_path, stores, release, request_line, fault
     release.assert_finished()
 
 
-def test_a_mended_wheel_goes_to_the_store_that_lacks_it(stores, release):
+def test_a_edited_wheel_goes_to_the_store_that_lacks_it(stores, release):
     release.hotfix("--overwrite")
     stores.r2.client.delete_object(Bucket=stores.r2.name, Key=f"whl/{release.wheels[0].name}")
     result = release.hotfix()
@@ -174,7 +174,7 @@ def test_wrong_keys_stop_it_before_a_download(stores, release):
 @pytest.mark.parametrize("flags", [[], ["--dry-run"]])
 def test_another_file_in_the_wheel_folder_is_not_replaced(tmp_path, stores, release, flags):
     originals, before = [wheel.read_bytes() for wheel in release.wheels], stores.state()
-    assert "is not the mended wheel" in release.hotfix("--overwrite", "-w", tmp_path, *flags, status=1).stderr
+    assert "exists, and is not the" in release.hotfix("--overwrite", "-w", tmp_path, *flags, status=1).stderr
     assert ([wheel.read_bytes() for wheel in release.wheels], stores.state()) == (originals, before)
     for _ in range(2):
         release.hotfix("--overwrite", "-w", tmp_path / "kept", *flags)

@@ -6,8 +6,8 @@ import re
 import zipfile
 
 import pytest
-from generated.generator import Case
-from generated.parts import compile_parts
+from support.generator import Case
+from support.generator_parts import compile_parts
 from support.install import install
 from support.repairs import repair
 from support.tool import run, truewheel

@@ -43,7 +43,7 @@ def extension(tmp_path):
     return library(tmp_path / "ext.so", source, numa, extra, "-Wl,-rpath,$ORIGIN/lib")
 
 
-def mend_and_install(tmp_path, wheel):
+def edit_and_install(tmp_path, wheel):
     """Yields each installer's tree. Every step's input is removed, to spare the disk."""
     for step in (
         ["inject", "--library", tmp_path / "numa/libnuma.so.1", "--dest", "demo/lib", "--alias", "libnuma.so"],
@@ -65,7 +65,7 @@ def mend_and_install(tmp_path, wheel):
 def test_a_wheel_and_a_member_over_four_gibibytes(tmp_path):
     original = make_wheel(tmp_path, {"demo/ext.so": extension(tmp_path)}, requires=["triton==3.5.0"])
     digest = start_with_huge_member(original)
-    for wheel, site in mend_and_install(tmp_path, original):
+    for wheel, site in edit_and_install(tmp_path, original):
         assert wheel.stat().st_size > 1 << 32
         with open(site / HUGE, "rb") as file:
             assert hashlib.file_digest(file, "sha256").digest() == digest
@@ -74,5 +74,5 @@ def test_a_wheel_and_a_member_over_four_gibibytes(tmp_path):
 def test_seventy_thousand_members(tmp_path):
     texts = {f"demo/data/{number // 1000}/{number}.txt": str(number) for number in range(70_000)}
     original = make_wheel(tmp_path, {**texts, "demo/ext.so": extension(tmp_path)}, requires=["triton==3.5.0"])
-    for _, site in mend_and_install(tmp_path, original):
+    for _, site in edit_and_install(tmp_path, original):
         assert {str(path.relative_to(site)): path.read_text() for path in site.glob("demo/data/*/*")} == texts

@@ -1,7 +1,22 @@
+"""Fixtures that several layers use."""
+
 import random
 
 import pytest
+from support import repairs
+from support.builds import Build
 from support.elf import library
+
+
+@pytest.fixture(scope="session")
+def chain(tmp_path_factory):
+    """See `repairs.chain`. It is shared: a test that changes a file makes its own."""
+    return repairs.chain(tmp_path_factory.mktemp("chain"))
+
+
+@pytest.fixture
+def build(tmp_path):
+    return Build(tmp_path)
 
 
 @pytest.fixture(scope="session")
