@@ -7,13 +7,12 @@ import sys
 
 import pytest
 from support.cache import conda, environment
+from support.declared import examples
 from support.elf import library
 from support.install import call, install
 from support.releases import release_wheel
 from support.tool import REPO, run
 from support.wheels import make_wheel, only_wheel
-
-RECIPE = re.search(r"```toml\n(\[tool.cibuildwheel.*?)```", (REPO / "docs/pipelines.md").read_text(), re.DOTALL)[1]
 
 
 def test_the_workflows_pass_actionlint():
@@ -22,7 +21,8 @@ def test_the_workflows_pass_actionlint():
 
 @pytest.mark.slow
 def test_cibuildwheel_accepts_the_recipe_and_its_commands_repair_a_wheel(tmp_path):
-    (tmp_path / "pyproject.toml").write_text(RECIPE)
+    (recipe,) = (text for text in examples("pipelines.md", "toml") if "[tool.cibuildwheel" in text)
+    (tmp_path / "pyproject.toml").write_text(recipe)
     cibuildwheel = environment("cibuildwheel==4.4.0") / "bin/cibuildwheel"
     assert "manylinux" in run(cibuildwheel, "--platform", "linux", "--print-build-identifiers", cwd=tmp_path).stdout
 
@@ -34,6 +34,6 @@ def test_cibuildwheel_accepts_the_recipe_and_its_commands_repair_a_wheel(tmp_pat
     wheel = make_wheel(tmp_path, {"demo/ext.so": library(tmp_path / "ext.so", source, answer)})
     run(sys.executable, "-m", "venv", tmp_path / "env")
     variables = {"PATH": f"{tmp_path}/env/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": answer.parent}
-    for command in re.findall(r'^(?:before-build|repair-wheel-command) = "(.*)"', RECIPE, re.MULTILINE):
+    for command in re.findall(r'^(?:before-build|repair-wheel-command) = "(.*)"', recipe, re.MULTILINE):
         run("sh", "-c", command.format(project=tmp_path, dest_dir=tmp_path / "out", wheel=wheel), env=variables)
     assert call(install(only_wheel(tmp_path / "out"), tmp_path / "site") / "demo/ext.so", hide=[answer.parent]) == 42

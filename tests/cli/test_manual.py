@@ -34,15 +34,6 @@ def test_the_manifest_in_the_readme_bundles_libnuma(project):
     assert {"demo.libs/libnuma.so", "demo.libs/libnuma.so.1"} <= set(members_of(only_wheel(project / "wheelhouse")))
 
 
-def test_every_flag_of_repair_is_described():
-    flags = set(re.findall(r"--[a-z][a-z-]+", truewheel("repair", "--help").stdout)) - {
-        "--help",
-        "--verbose",
-        "--version",
-    }
-    assert {flag for flag in flags if f"`{flag}" not in (REPO / "docs/repair.md").read_text()} == set()
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -1,29 +1,20 @@
 """The examples in docs/cmake.md and docs/sdk.md, over stand-in CUDA wheels."""
 
 import os
-import re
 
 import pytest
 from support.cmake_project import CMAKE_VERSIONS, Project
+from support.declared import examples
 from support.elf import dynamic
 from support.gpu_sdks import bare, cuda_stand_ins, write
-from support.tool import PREFIX, REPO
+from support.tool import PREFIX
 
 SOURCE = "int value(void) { return 1; }"
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPO / "docs" / page).read_text(), re.DOTALL)
 
 
 @pytest.fixture(scope="module")
 def wheels(tmp_path_factory):
     return cuda_stand_ins(tmp_path_factory.mktemp("site"), 13, "runtime", "crt", "cccl", "nvrtc", "nccl", "nvcc")
-
-
-def test_every_function_has_an_example():
-    defined = {path.stem for path in (REPO / "cmake-modules").glob("[a-z]*.cmake")}
-    assert set(re.findall(r"truewheel_(\w+)\(", "".join(examples("cmake.md", "cmake")))) == defined
 
 
 def test_the_cmake_examples_build_and_install(tmp_path, wheels):

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from support import pytorch
 from support.builders import archive_of, debian_root, make_project
 from support.elf import library
 from support.releases import debian_source, release_wheel
@@ -68,8 +69,7 @@ def test_the_cpu_image_builds_a_wheel(base, tmp_path):
 def rocm(tmp_path_factory):
     """Stand-ins for the ROCm SDK and MAGMA, as sources for docker/build."""
     top = tmp_path_factory.mktemp("rocm")
-    profile = (REPO / "bundler/manifest/profiles/pytorch-rocm-classic.toml").read_text()
-    names = re.findall(r'name = "(lib[\w-]+\.so)"', profile)
+    names = [*pytorch.ROCM, "libhipfile.so", "librocm_smi64.so"]
     files = {f"lib/{name}": library(top / name, "int hip(void) { return 64; }") for name in names}
     magma = archive_of(top / "magma.tar", {"lib/libmagma.so": files.pop("lib/libmagma.so"), "include/magma.h": ""})
     for folder in ["lib/rocblas/library", "lib/hipblaslt/library", "lib/hipsparselt/library", "share/miopen/db"]:

@@ -76,9 +76,8 @@ def codes(wheel, *flags, **options):
     return {finding["code"] for finding in findings(wheel, *flags, **options)}
 
 
-def page(name):
-    return (REPO / "docs" / name).read_text()
-
-
-def examples(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+def examples(page, language):
+    """The code blocks of a page under docs/. Call it inside a test, so that a changed page fails only that test."""
+    blocks = re.findall(rf"```{language}\n(.*?)```", (REPO / "docs" / page).read_text(), re.DOTALL)
+    assert blocks, f"docs/{page} has no {language} example"
+    return blocks

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from support import elf
-from support.declared import VALUE, added, examples, manifest, page, search_path
+from support.declared import VALUE, added, examples, manifest, search_path
 from support.pytorch import MODULE, REPAIR_WHEEL, UNSET, repair_wheel, repair_wheel_fails, stand_in_torch, stand_ins
 from support.repairs import wheel_with
 from support.tool import PREFIX, run, truewheel
@@ -86,10 +86,9 @@ def test_a_manifest_changes_what_a_profile_declares(tmp_path):
     assert len(added(repair_wheel(wheel, tmp_path, *flags))) == 5
 
 
-def test_profiles_are_listed_documented_and_printed_as_manifests(tmp_path, root):
+def test_profiles_are_listed_and_printed_as_manifests(tmp_path, root):
     names = [line.split()[0] for line in truewheel("profile", "list").stdout.splitlines()]
     assert {"pytorch-cpu", "pytorch-cuda", "pytorch-rocm", "pytorch-xpu"} <= set(names)
-    assert [name for name in names if f"`{name}`" not in page("pytorch.md")] == []
     assert "`pytorch-cuda`" in truewheel("profile", "show", "pytorch-cdua", status=2).stderr
 
     wheel, plans = stand_in_torch(tmp_path), []

@@ -1,8 +1,8 @@
 import os
-import re
 
+from support.declared import examples
 from support.elf import library
-from support.tool import REPO, TRUEWHEEL, run
+from support.tool import TRUEWHEEL, run
 from support.wheels import make_wheel, members_of, only_wheel, read_member
 
 
@@ -24,7 +24,7 @@ def test_the_examples_run(tmp_path, stores):
     (tmp_path / "loader.patch").write_text("--- a/torch/loader.py\n+++ b/torch/loader.py\n@@ -1 +1 @@\n-old\n+new\n")
     (tmp_path / "Dockerfile").write_text("ARG ROCM_VERSION=7.14\nARG PYTORCH_ROCM_ARCH=gfx942\n")
 
-    script = "".join(re.findall(r"```sh\n(.*?)```", (REPO / "docs/published-wheels.md").read_text(), re.DOTALL))
+    script = "".join(examples("published-wheels.md", "sh"))
     env = stores.env | {"PATH": f"{TRUEWHEEL.parent}:{os.environ['PATH']}", "INDEX": f"{stores.front.url}/simple"}
     env |= {"S3": stores.front.url + stores.aws.folder, "R2": stores.r2.server.url + stores.r2.folder}
     printed = run("bash", "-euc", script, cwd=tmp_path, env=env).stdout

@@ -1,12 +1,12 @@
 """A repair that takes its libraries from a sysroot, and the manual's examples."""
 
 import os
-import re
 
+from support.declared import examples
 from support.elf import library
 from support.install import call, install
 from support.rpms import build_rpm, create_repository, text_rpm
-from support.tool import REPO, TRUEWHEEL, run, truewheel
+from support.tool import TRUEWHEEL, run, truewheel
 from support.wheels import make_wheel, only_wheel
 
 
@@ -45,8 +45,7 @@ def test_the_manuals_examples_run_on_stand_in_repositories(tmp_path):
     variables = {"BASEOS": create_repository(baseos), "ROCM": create_repository(rocm)}
     variables["PATH"] = f"{TRUEWHEEL.parent}:{os.environ['PATH']}"
 
-    examples = re.findall(r"```sh\n(.*?)```", (REPO / "docs/sysroot.md").read_text(), re.DOTALL)
-    output = run("bash", "-ec", "".join(examples), cwd=tmp_path, env=variables).stdout
+    output = run("bash", "-ec", "".join(examples("sysroot.md", "sh")), cwd=tmp_path, env=variables).stdout
     assert "/rocblas.h\trocblas-4.4.0.60401-1.x86_64" in output
     assert (tmp_path / "again/usr/lib64/libnuma.so.1").is_file()
     assert call(install(only_wheel(tmp_path / "wheelhouse"), tmp_path / "site") / "demo/ext.so") == 42

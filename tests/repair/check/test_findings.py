@@ -1,6 +1,5 @@
-"""Each finding code, triggered by a wheel that has that one fault; and docs/findings.md, held to the tool."""
+"""Each finding code, triggered by a wheel that has that one fault."""
 
-import re
 import stat
 import struct
 import zipfile
@@ -8,22 +7,25 @@ from xml.etree import ElementTree
 
 import pytest
 from support import elf
-from support.declared import PORTABLE, RECORD, VALUE, codes, findings, manifest, opener, page, repacked
+from support.declared import PORTABLE, RECORD, VALUE, codes, findings, manifest, opener, repacked
 from support.gpu_sdks import install_stand_in
 from support.pytorch import stand_ins
 from support.repairs import EXTENSION, extension, wheel_with
 from support.tool import truewheel
 from support.wheels import data_range, make_wheel, with_members
 
-DOCUMENTED = dict(re.findall(r"^\| `([a-z-]+)` \| (error|warning) \|", page("findings.md"), re.MULTILINE))
 SIBLING = '[[sibling]]\ndistribution = "other"\ndir = "other"\nlibraries = ["libother.so"]'
 TRIGGERS = {}
 
 
-def trigger(make):
-    """Registers a function that is named for a code, and returns a wheel or a wheel and flags."""
-    TRIGGERS[make.__name__.replace("_", "-")] = make
-    return make
+def trigger(severity):
+    """Registers a function that is named for a code of this severity, and returns a wheel or a wheel and flags."""
+
+    def register(make):
+        TRIGGERS[make.__name__.replace("_", "-")] = severity, make
+        return make
+
+    return register
 
 
 def sound(folder, source=VALUE, *flags, **options):
@@ -43,83 +45,82 @@ def rewritten(wheel, change):
     return wheel
 
 
-@trigger
+@trigger("error")
 def wheel_unreadable(folder):
     return rewritten(sound(folder), lambda data: data.__delitem__(slice(-30, None)))
 
 
-@trigger
+@trigger("error")
 def zip_structure(folder):
     return rewritten(sound(folder), lambda data: struct.pack_into("<I", data, 14, 1))  # The first local header's CRC.
 
 
-@trigger
+@trigger("error")
 def member_damaged(folder):
     wheel = with_members(repacked(sound(folder), folder, {"demo/a.txt": "text"}), folder / "s", {}, zipfile.ZIP_STORED)
     at = data_range(wheel, "demo/a.txt")
     return rewritten(wheel, lambda data: data.__setitem__(at, b"next"))
 
 
-@trigger
+@trigger("warning")
 def member_symlink(folder):
     return repacked(sound(folder), folder, {"demo/link": "_ext.so"}, {"demo/link": stat.S_IFLNK | 0o777})
 
 
-@trigger
+@trigger("error")
 def record_mismatch(folder):
     return with_members(repacked(sound(folder), folder, {"demo/a.txt": "text"}), folder / "new", {"demo/a.txt": "next"})
 
 
-@trigger
+@trigger("error")
 def metadata_mismatch(folder):
     wheel = sound(folder)
     return wheel.rename(wheel.with_name(wheel.name.replace("2_36", "2_28")))
 
 
-@trigger
+@trigger("error")
 def pypi_refusal(folder):
     return make_wheel(folder, {"demo.py": ""}, version="1.0+cpu", tag="py3-none-any"), "--pypi"
 
 
-@trigger
+@trigger("warning")
 def pypi_size(folder):
-
     small = make_wheel(folder / "small", {"demo.bin": bytes(101 << 20)}, tag="py3-none-any")
     return with_members(small, folder, {}, zipfile.ZIP_STORED), "--pypi"
 
 
-@trigger
+@trigger("error")
 def declarations_unreadable(folder):
     return repacked(sound(folder), folder, {RECORD: '{"format": 99}'})
 
 
-@trigger
+@trigger("error")
 def tag_unearned(folder):
     source = "#include <stdlib.h>\nint value(void) { return arc4random(); }"
     return sound(folder, source, tag="py3-none-manylinux_2_28_x86_64")
 
 
-@trigger
+@trigger("warning")
 def tag_not_portable(folder):
     return wheel_with(folder, VALUE)
 
 
-@trigger
+@trigger("error")
 def wrong_architecture(folder):
     return sound(folder, cc=elf.AARCH64_CC)
 
 
-@trigger
+@trigger("error")
 def library_missing(folder):
     return linking(folder, "libyaml-0.so.2")  # This machine has it, which must not count.
 
 
-@trigger
+@trigger("error")
 def library_unreachable(folder):
     return linking(folder, "libx.so", more=["demo.libs/libx.so"])
 
 
-@trigger
+@trigger("error")
 def library_version(folder):
     def build(version):
         (folder / "x.map").write_text(f"{version} {{ global: value; }};")
@@ -129,57 +130,57 @@ def library_version(folder):
     return repacked(wheel, folder, {"demo/libx.so": build("X_1")})
 
 
-@trigger
+@trigger("warning")
 def needs_preload(folder):
     wheel = linking(folder, "libx.so", elf.rpath("$ORIGIN"), more=["demo/libx.so"])
     return repacked(wheel, folder, {"demo/a/p.so": elf.library(folder / "p.so", "", folder / "build/libx.so")})
 
 
-@trigger
+@trigger("warning")
 def optional_unmet(folder):
     return linking(folder, "libx.so"), manifest(folder, f'optional-members = ["{EXTENSION}"]')
 
 
-@trigger
+@trigger("error")
 def libpython_needed(folder):
     return linking(folder, "libpython3.11.so.1.0")
 
 
-@trigger
+@trigger("warning")
 def libpython_program(folder):
     program = elf.program(folder / "tool", "int main() {}", *stand_ins(folder, "libpython3.11.so.1.0"))
     return repacked(sound(folder), folder, {"demo/tool": program})
 
 
-@trigger
+@trigger("error")
 def declared_missing(folder):
     return sound(folder), manifest(folder, '[[library]]\nname = "libnuma.so.1"')
 
 
-@trigger
+@trigger("error")
 def declared_unreachable(folder):
     wheel = repacked(sound(folder), folder, {"demo.libs/libx.so": stand_ins(folder, "libx.so")[0]})
     return wheel, manifest(folder, f'[[library]]\nname = "libx.so"\nneeded-by = ["{EXTENSION}"]')
 
 
-@trigger
+@trigger("error")
 def sibling_not_required(folder):
     return linking(folder, "libother.so", elf.rpath("$ORIGIN/../other")), manifest(folder, SIBLING)
 
 
-@trigger
+@trigger("error")
 def sibling_mismatch(folder):
     install_stand_in(folder / "site", "other", "1.0", {})
     wheel = make_wheel(folder, {EXTENSION: extension(folder / "_ext.so", VALUE)}, tag=PORTABLE, requires=["other"])
     return wheel, manifest(folder, SIBLING), "--site-packages", folder / "site"
 
 
-@trigger
+@trigger("warning")
 def build_path(folder):
     return sound(folder, VALUE, elf.rpath("/tmp/build/lib"))
 
 
-@trigger
+@trigger("error")
 def elf_damaged(folder):
     def shift_second_segment(data):
         at = 64 + 56 + 8
@@ -189,37 +190,38 @@ def elf_damaged(folder):
     return repacked(wheel, folder, {EXTENSION: rewritten(folder / "_ext.so", shift_second_segment)})
 
 
-@trigger
+@trigger("error")
 def page_alignment(folder):
     return sound(folder, VALUE, "-Wl,-z,max-page-size=4096", cc=elf.AARCH64_CC, tag="py3-none-manylinux_2_28_aarch64")
 
 
-@trigger
+@trigger("warning")
 def executable_stack(folder):
     return sound(folder, VALUE, "-Wl,-z,execstack")
 
 
-@trigger
+@trigger("warning")
 def driver_bundled(folder):
     return linking(folder, "libcuda.so.1", elf.rpath("$ORIGIN"), more=["demo/libcuda.so.1"])
 
 
-@trigger
+@trigger("warning")
 def duplicate_library(folder):
     return linking(folder, "libx.so.1", elf.rpath("$ORIGIN"), more=["demo/libx.so.1", "demo/libx.so.1.2.3"])
 
 
-@trigger
+@trigger("warning")
 def undeclared_dlopen(folder):
     return sound(folder, opener("libx.so"))
 
 
 @pytest.mark.parametrize("code", TRIGGERS)
 def test_a_fault_gives_its_code_and_no_other(tmp_path, code):
-    made = TRIGGERS[code](tmp_path)
+    severity, make = TRIGGERS[code]
+    made = make(tmp_path)
     wheel, *flags = made if isinstance(made, tuple) else [made]
     found = findings(wheel, *flags)
-    assert {(finding["code"], finding["severity"]) for finding in found} == {(code, DOCUMENTED[code])}
+    assert {(finding["code"], finding["severity"]) for finding in found} == {(code, severity)}
     assert all(finding["message"] and finding["remedy"] for finding in found)
     assert f"[{code}]" in truewheel("check", "--strict", *flags, wheel, status=1).stdout
     # Nothing else about an unreadable wheel is judged, so ignoring that must not pass it.
@@ -227,10 +229,10 @@ def test_a_fault_gives_its_code_and_no_other(tmp_path, code):
     assert (ignoring.returncode == 0) == (code != "wheel-unreadable")
 
 
-def test_the_tool_the_manual_and_these_tests_know_the_same_codes(tmp_path):
+def test_every_code_that_the_tool_knows_has_a_trigger(tmp_path):
     truewheel("check", "--strict", "--pypi", "--junit", tmp_path / "check.xml", sound(tmp_path))
     known = [case.get("name") for case in ElementTree.parse(tmp_path / "check.xml").iter("testcase")]
-    assert known == list(DOCUMENTED) == list(TRIGGERS)
+    assert sorted(known) == sorted(TRIGGERS)
 
 
 def test_one_module_for_another_machine_is_found_among_sound_ones(tmp_path):

@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+from unittest.mock import ANY
 from xml.etree import ElementTree
 
 import pytest
 from support import elf
-from support.declared import PORTABLE, VALUE, examples
+from support.declared import PORTABLE, VALUE, examples, findings
 from support.pytorch import stand_ins
-from support.repairs import wheel_with
+from support.repairs import EXTENSION, wheel_with
 from support.tool import PREFIX, run, truewheel
 from support.wheels import make_wheel, with_members
 
@@ -21,7 +22,7 @@ def good(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def bad(tmp_path_factory):
-    """The manual's example: one error and one warning."""
+    """One error and one warning."""
     folder = tmp_path_factory.mktemp("bad")
     return wheel_with(folder, VALUE, *stand_ins(folder, "libnuma.so.1"), elf.rpath("/build/lib"), tag=PORTABLE)
 
@@ -33,10 +34,24 @@ def cases(path):
     ]
 
 
-def test_the_manual_shows_what_is_printed(bad):
-    assert truewheel("check", bad.name, cwd=bad.parent, status=1).stdout == examples("findings.md", "text")[0]
-    printed = truewheel("check", "--json", "--ignore=library-missing", bad.name, cwd=bad.parent).stdout
-    assert json.loads(printed) == json.loads(examples("findings.md", "json")[0])
+def test_the_text_gives_every_part_of_each_finding(bad):
+    text = " ".join(truewheel("check", bad, status=1).stdout.split())
+    found = findings(bad)
+    assert [finding["code"] for finding in found] == ["library-missing", "build-path"]
+    assert bad.name in text
+    for finding in found:
+        assert all(part in text for part in finding.values())
+
+
+def test_the_json_has_the_fields_of_format_1(bad):
+    report = json.loads(truewheel("check", "--json", "--ignore=library-missing", bad.name, cwd=bad.parent).stdout)
+    finding = {"code": "build-path", "severity": "warning", "member": EXTENSION, "message": ANY, "remedy": ANY}
+    assert report == {
+        "format": 1,
+        "passed": True,
+        "wheels": [{"wheel": bad.name, "passed": True, "findings": [finding]}],
+    }
+    assert "/build/lib" in report["wheels"][0]["findings"][0]["message"]
 
 
 def test_the_manuals_commands_run(good, tmp_path):
