@@ -8,7 +8,6 @@ from support.repairs import EXTENSION, refused, repair
 TEXT = '# Données\n[[file]]\nsource = "data.txt"\ndest = "demo/data.txt"\n'
 SAVED = {
     "with a BOM and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
-    "as UTF-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "with CR": TEXT.replace("\n", "\r").encode(),
     "without a final newline": TEXT.rstrip().encode(),
     "with stray spaces": TEXT.replace("\n", " \t\n  ").replace('"data.txt"', '" data.txt "').encode(),
@@ -52,6 +51,13 @@ def test_a_manifest_works_as_it_was_saved(tmp_path, plain, how):
     (folder / "truewheel.toml").write_bytes(SAVED[how])
     repaired = repair(plain, tmp_path, "--manifest", folder / "truewheel.toml")
     assert added(repaired) == {EXTENSION, "demo/data.txt"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_manifest_in_utf_16_is_refused_by_name(tmp_path, plain, encoding):
+    path = tmp_path / "truewheel.toml"
+    path.write_bytes(f"\ufeff{TEXT}".encode(encoding))
+    refused(plain, tmp_path, "--manifest", path, status=2, naming=[path.name, "UTF-16", "UTF-8"])
 
 
 @pytest.mark.parametrize(("text", "line", "fact"), MISTAKES, ids=lambda value: str(value)[-24:])

@@ -60,7 +60,7 @@ def releases(result):
 
 def test_versions_and_architectures_come_from_a_dockerfile(tmp_path, site, torch):
     (tmp_path / "wanted.txt").write_text(
-        "# devices\r\n\r\ndevice-{gfx} == ${ROCM_VERSION}  # each\r\n", encoding="utf-16"
+        "# devices\r\n\r\ndevice-{gfx} == ${ROCM_VERSION}  # each\r\n", encoding="utf-8-sig"
     )
     flags = ["--dockerfile", "Dockerfile", "--gpu-archs", "${PYTORCH_ROCM_ARCH}", "-r", "wanted.txt"]
     result = links(site, "rocm==${ROCM_VERSION}", *flags, "--only-platform", "any", cwd=tmp_path)
@@ -70,6 +70,12 @@ def test_versions_and_architectures_come_from_a_dockerfile(tmp_path, site, torch
     )
     older = links(site, *flags, "--build-arg", "MINOR=13", cwd=tmp_path)
     assert releases(older) == ["device_gfx942-7.13.0", "device_gfx1100-7.13.0"]
+
+
+def test_a_list_in_utf_16_is_refused_by_name(tmp_path, site, torch):
+    (tmp_path / "wanted.txt").write_text("rocm==7.14.0\r\n", encoding="utf-16")
+    said = links(site, "-r", "wanted.txt", cwd=tmp_path, status=2).stderr
+    assert all(fact in said for fact in ("wanted.txt", "UTF-16", "UTF-8"))
 
 
 def test_an_extra_pulls_in_a_family_wheel(site, torch):
