@@ -16,18 +16,10 @@ def release_wheel(platform, architecture="x86_64"):
 
 
 def _build_release():
-    sources = [
-        "bundler",
-        "repair",
-        "cmake",
-        "cmake-modules",
-        "python",
-        "ci/release*",
-        "pyproject.toml",
-        "CMakeLists.txt",
-    ]
-    paths = run("git", "ls-files", "--cached", "--others", "--exclude-standard", *sources, cwd=REPO).stdout.splitlines()
-    digest = hashlib.sha256(b"".join((REPO / path).read_bytes() for path in paths)).hexdigest()
+    # Naming what cannot change the wheels, and not what can, keeps a new source folder from being overlooked.
+    sources = [f":!{folder}" for folder in ("bench", "docker", "docs", "examples", "tests", ".github")]
+    names = run("git", "ls-files", "--cached", "--others", "--exclude-standard", *sources, cwd=REPO).stdout.splitlines()
+    digest = hashlib.sha256(b"".join(path.read_bytes() for name in names if (path := REPO / name).exists())).hexdigest()
     variables = {"PYTHON": sys.executable, "TRUEWHEEL_RELEASE_CACHE": CACHE}
     return cached(f"release {digest}", lambda folder: run(REPO / "ci/release", "-w", folder, env=variables))
 
