@@ -91,7 +91,7 @@ def test_two_dist_infos(chain, tmp_path):
 def test_a_name_that_is_no_wheels(chain, tmp_path):
     wheel = tmp_path / "demo.whl"
     wheel.write_bytes(chain.wheel.read_bytes())
-    assert_refused(wheel, tmp_path)
+    assert_refused(wheel, tmp_path, "not the name of a wheel", "name-version-python-abi-platform.whl")
 
 
 def test_binaries_of_another_architecture_than_the_name_says(tmp_path):

@@ -17,7 +17,7 @@ from support.repairs import (
     repair,
     wheel_with,
 )
-from support.tool import TRUEWHEEL, truewheel
+from support.tool import truewheel
 from support.wheels import make_wheel
 
 CALLS_PICK = "int pick(void); int value(void) { return pick(); }"
@@ -87,7 +87,7 @@ def test_a_cycle_of_links_ends_in_a_refusal(tmp_path):
     library.unlink()
     library.symlink_to("other")
     library.with_name("other").symlink_to(library.name)
-    refused(wheel, tmp_path, command=["timeout", 60, TRUEWHEEL], naming=["libpick.so.1"])
+    refused(wheel, tmp_path, naming=["cycle of symlinks", library, library.with_name("other")])
 
 
 def test_a_sysroots_ld_so_conf_is_followed_through_includes(tmp_path):

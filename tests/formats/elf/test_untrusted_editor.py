@@ -14,6 +14,40 @@ from support.wheels import only_wheel
 
 STAND_IN = Path(__file__).with_name("damaging_patchelf.py")
 KINDS = [kind for table in ("DAMAGE", "MISHAPS") for kind in runpy.run_path(str(STAND_IN))[table]]
+# What the refusal must say for each kind, so that one check cannot stand in for another.
+CAUSES = {
+    "segment-misaligned": "is misaligned",
+    "segment-for-small-pages": "64 KiB pages",
+    "segment-past-the-end": "passes the end of the file",
+    "segment-cut-short": "passes the end of the file",
+    "segments-overlap": "overlaps",
+    "segment-moved": "`.text` is no longer mapped",
+    "segment-read-only": "`.data` is no longer mapped with the same rights",
+    "program-headers-unmapped": "program header table is no longer mapped",
+    "needed-loses-a-letter": "it needs `ibleaf",
+    "needed-dropped": "it needs `libc.so.6`, not",
+    "soname-loses-a-letter": "SONAME",
+    "rpath-holds-a-name": "search path",
+    "rpath-becomes-runpath": "search path",
+    "symbol-renamed": "dynamic symbols changed",
+    "symbol-moved": "dynamic symbols changed",
+    "version-file-wrong": "symbol version records",
+    "version-name-wrong": "symbol version records",
+    "version-hash-wrong": "symbol version records",
+    "version-of-symbol-lost": "dynamic symbols changed",
+    "code-changed": "`.text` changed",
+    "data-changed": "`.data` changed",
+    "constant-changed": "`.rodata` changed",
+    "init-points-elsewhere": "dynamic tag 0xc ",
+    "init-array-points-elsewhere": "dynamic tag 0x19 ",
+    "relocations-point-elsewhere": "dynamic tag 0x7 ",
+    "relocation-changed": "dynamic tag 0x17 ",
+    "hash-table-changed": "dynamic tag 0x6ffffef5 ",
+    "edits-nothing": "it needs `libleaf.so.2`",
+    "writes-an-empty-file": "not an ELF file",
+    "fails": "cannot go on",
+    "is-killed": "signal 9",
+}
 
 
 def script(path, text):
@@ -58,5 +92,8 @@ def test_the_stand_in_passes_when_it_does_no_damage(chain, tmp_path):
 def test_damage_is_caught(damage, request, tmp_path):
     # 4 KiB pages are all that x86-64 has; aarch64 kernels may have 64 KiB.
     chain = request.getfixturevalue("arm_chain" if damage == "segment-for-small-pages" else "chain")
-    refused(chain.wheel, tmp_path, command=[tool_with_stand_in(damage, tmp_path)], naming=["libmid"])
+    said = refused(chain.wheel, tmp_path, command=[tool_with_stand_in(damage, tmp_path)])
+    error = said[said.index("error:") :]
+    assert "libmid" in error
+    assert CAUSES[damage] in error
     assert (tmp_path / "damage-done").exists()

@@ -123,7 +123,7 @@ def test_a_passing_fault_is_survived(stores, release, request_line, fault):
         ("GET .*py2.*whl$", "damage", "wrong hash"),
         ("GET .*py2.*whl$", "cut", "2 tries"),
         ("PUT .*py2.*whl$", 500, "status 500"),
-        # From here on, the index is left serving a edited wheel under its old hash, and R2 with the original.
+        # From here on, the index is left serving an edited wheel under its old hash, and R2 with the original.
         ("PUT .*py2.*whl$", "lose reply", "2 tries"),
         ("PUT .*py2.*metadata", 500, "status 500"),
     ],
@@ -141,7 +141,7 @@ def test_a_rerun_finishes_the_job(tmp_path, stores, release, request_line, fault
     release.assert_finished()
 
 
-def test_a_edited_wheel_goes_to_the_store_that_lacks_it(stores, release):
+def test_an_edited_wheel_goes_to_the_store_that_lacks_it(stores, release):
     release.hotfix("--overwrite")
     stores.r2.client.delete_object(Bucket=stores.r2.name, Key=f"whl/{release.wheels[0].name}")
     result = release.hotfix()
