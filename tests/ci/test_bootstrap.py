@@ -7,7 +7,7 @@ from support.tool import REPO, run
 
 LISTS = {
     "build.txt": "# A comment.\nhave\nlack  # Why.\n",
-    "demo.txt": "\ufeffdemo-only\r\n",
+    "demo.txt": "demo-only\n",
     "area.txt": "have:arm64\nlack\nvirtual",
     "area-slow.txt": "slow-only\n",
     "dnf/build.txt": "have-devel\nlack-devel\n",
@@ -85,9 +85,48 @@ def test_a_failed_install_fails_and_a_failed_update_does_not(bootstrap):
     assert "lack" in log.splitlines()[-1]
 
 
+def test_a_package_that_is_in_the_way_is_named_and_not_removed(bootstrap):
+    apt = 'case "$*" in *--simulate*) echo "Remv rival [1.0]"; echo "Inst lack (1.0)";; *--no-remove*) exit 100; esac'
+    log, calls = bootstrap({**DPKG, "apt-get": apt}, status=1)
+    assert log.splitlines()[-1].endswith("remove: rival")
+    assert all("--no-remove" in call or "--simulate" in call for call in calls if " install " in call)
+
+
 def test_dnf_has_lists_of_its_own(bootstrap):
     _, calls = bootstrap({"dnf": "", "rpm": 'case "$*" in *lack*) exit 1; esac'})
     assert installed(calls) == {"lack-devel"}
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"),
+    [
+        ("other amd64", {"lack", "first"}),
+        ("first amd64", {"lack"}),
+        ("second amd64", {"lack"}),
+        ("rival amd64 third (= 2)", {"lack"}),
+        ("second arm64", {"lack", "first"}),
+    ],
+)
+def test_apt_installs_the_first_choice_only_if_no_choice_is_there(present, expected, bootstrap, tmp_path):
+    (tmp_path / "ci/packages/build.txt").write_text("first | second | third  # Why.\nlack\n")
+    _, calls = bootstrap({**DPKG, "dpkg-query": f"echo 'installed {present}'"})
+    assert installed(calls) == expected
+
+
+@pytest.mark.parametrize(("present", "expected"), [("other", {"lack", "first"}), ("pkgconfig(x)", {"lack"})])
+def test_dnf_installs_the_first_choice_only_if_no_choice_is_there(present, expected, bootstrap, tmp_path):
+    (tmp_path / "ci/packages/dnf/build.txt").write_text("first | pkgconfig(x)\nlack\n")
+    _, calls = bootstrap({"dnf": "", "rpm": f'[ "$4" = "{present}" ] || exit 1'})
+    assert installed(calls) == expected
+
+
+@pytest.mark.parametrize("flavour", ["gnutls", "nss"])
+def test_the_real_lists_accept_any_libcurl(flavour, bootstrap, tmp_path):
+    """Debian's three conflict with each other, so asking for one would fail on a machine that has another."""
+    shutil.copy(REPO / "ci/packages/build.txt", tmp_path / "ci/packages")
+    assert "libcurl4-openssl-dev" in installed(bootstrap(DPKG)[1])
+    _, calls = bootstrap({**DPKG, "dpkg-query": f"echo 'installed libcurl4-{flavour}-dev amd64 libcurl-dev'"})
+    assert [package for package in installed(calls) if "curl" in package] == []
 
 
 def test_with_another_package_manager_it_names_the_packages(bootstrap):

@@ -84,7 +84,8 @@ def test_a_go_program(linker, mode, build):
         manifest.write_text(f'[[library]]\nname = "{build.leaf().name}"\nneeded-by = ["{PROGRAM}"]\n')
         link, flags = "", [*flags, "--manifest", manifest]
     variables = {"GOCACHE": CACHE / "go", "CGO_ENABLED": 1, "CGO_LDFLAGS": link, "GOPROXY": "off"}
-    command = ["go", "build", f"-buildmode={mode}", f"-ldflags=-linkmode={linker}", "-o", "tool", "main.go"]
+    go = "/usr/lib/go-1.19/bin/go"
+    command = [go, "build", f"-buildmode={mode}", f"-ldflags=-linkmode={linker}", "-o", "tool", "main.go"]
     run(*command, cwd=build.folder, env=variables)
     assert elf.dynamic(assert_starts(build, build.folder / "tool", *flags))["RPATH"] == ["$ORIGIN/../../demo.libs"]
 
