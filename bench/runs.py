@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Optional
 
 from support import cache, elf
-from support.tool import PATCHELF, TRUEWHEEL, run
+from support.tool import PREFIX, run
 
 from bench import archives
 from bench.jobs import OUTPUT
@@ -39,9 +39,10 @@ def helper(name: str, *flags: str) -> str:
     return str(folder / name)
 
 
-def private_patchelf() -> Path:
+def private_patchelf(prefix: Path = PREFIX) -> Path:
     """Where `cmake --install` puts truewheel's patchelf, or else where pip does."""
-    return PATCHELF if PATCHELF.exists() else TRUEWHEEL.with_name("truewheel-patchelf")
+    installed = prefix / "libexec/truewheel/patchelf"
+    return installed if installed.exists() else prefix / "bin/truewheel-patchelf"
 
 
 def run_once(command: Sequence[str], folder: Path, statuses: Sequence[int]) -> Figures:

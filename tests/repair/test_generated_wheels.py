@@ -1,16 +1,15 @@
 """Generated wheels: a valid one is never refused, and behaves afterwards as it did before."""
 
-import itertools
 import os
 import re
 import zipfile
 
 import pytest
-from support.generator import Case
+from support.generator import traces, valid_case
 from support.generator_parts import compile_parts
 from support.install import install
 from support.repairs import repair
-from support.tool import run, truewheel
+from support.tool import truewheel
 
 QUICK, ALL = 48, 2000
 
@@ -20,13 +19,6 @@ def parts(tmp_path_factory):
     return compile_parts(tmp_path_factory.mktemp("parts"))
 
 
-def traces(case, site, **options):
-    """For each extension and program, in a process of its own: the file that every call reaches."""
-    paths = [(root.kind, site / root.path.relative_to(case.site)) for root in case.roots]
-    commands = [[case.parts / "importer", path] if kind == "extension" else [path] for kind, path in paths]
-    return [run(*command, **options).stdout.split() for command in commands]
-
-
 def unpack(wheel, site):
     """A stand-in for an installer, which would cost more than the rest of the case."""
     with zipfile.ZipFile(wheel) as archive:
@@ -34,32 +26,6 @@ def unpack(wheel, site):
             entry.filename = re.sub(r"^[^/]+\.data/(platlib|purelib)/", "./", entry.filename)
             os.chmod(archive.extract(entry, site), entry.external_attr >> 16 & 0o777)
     return site
-
-
-def has_one_meaning(all_traces):
-    """False if a file's callee depends on which root loaded it. One bundled copy cannot keep both meanings."""
-    callees = {}
-    for trace in all_traces:
-        stack = [[]]
-        for word, following in itertools.pairwise([*trace, ""]):
-            if word == "(":
-                stack[-1].append(following)
-                stack.append([following])
-            elif word == ")":
-                caller, *reached = stack.pop()
-                if callees.setdefault(caller, reached) != reached:
-                    return False
-    return True
-
-
-def valid_case(seed, folder, parts):
-    """Draws until the real loader runs the build. The tool has no say in it."""
-    for attempt in range(10):
-        case = Case(f"{seed}.{attempt}", folder / str(attempt), parts)
-        before = traces(case, case.site, env=case.environment, status=None)
-        if all(trace and trace.count("(") == trace.count(")") for trace in before) and has_one_meaning(before):
-            return case, before
-    pytest.fail("the generator makes too few builds that work")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Draws a whole build from a seed: a graph of libraries, some in the wheel and some on the machine, and the wheel."""
 
+import itertools
 import os
 import random
 from dataclasses import dataclass, field
@@ -35,8 +36,8 @@ class Node:
 
 
 class Case:
-    def __init__(self, seed, top, parts):
-        self.random, self.top, self.parts = random.Random(seed), top, parts
+    def __init__(self, seed, top, parts, patchelf):
+        self.random, self.top, self.parts, self.patchelf = random.Random(seed), top, parts, patchelf
         self.site, self.machine = top / "site", top / "machine"
         self.features, self.inherited, self.library_path, self.labels = set(), [], [], 0
         self.draw_graph()
@@ -174,7 +175,7 @@ class Case:
         path.write_bytes(path.read_bytes().replace(BLANK_LABEL, b"file%04d" % self.labels))
         if patched:
             style = [] if is_runpath else ["--force-rpath"]
-            run(PATCHELF, *style, "--set-rpath", entries, path, status=None)
+            run(self.patchelf, *style, "--set-rpath", entries, path, status=None)
 
     def pack(self):
         name, members = self.random.choice(["demo", "Odd_name"]), {}
@@ -185,3 +186,36 @@ class Case:
                 members[prefix + str(node.path.relative_to(self.site))] = node.path
         shuffled = self.random.sample(list(members.items()), len(members))
         return make_wheel(self.top / "dist", {**dict(shuffled), "pkg/__init__.py": ""}, name=name)
+
+
+def traces(case, site, **options):
+    """For each extension and program, in a process of its own: the file that every call reaches."""
+    paths = [(root.kind, site / root.path.relative_to(case.site)) for root in case.roots]
+    commands = [[case.parts / "importer", path] if kind == "extension" else [path] for kind, path in paths]
+    return [run(*command, **options).stdout.split() for command in commands]
+
+
+def has_one_meaning(all_traces):
+    """False if a file's callee depends on which root loaded it. One bundled copy cannot keep both meanings."""
+    callees = {}
+    for trace in all_traces:
+        stack = [[]]
+        for word, following in itertools.pairwise([*trace, ""]):
+            if word == "(":
+                stack[-1].append(following)
+                stack.append([following])
+            elif word == ")":
+                caller, *reached = stack.pop()
+                if callees.setdefault(caller, reached) != reached:
+                    return False
+    return True
+
+
+def valid_case(seed, folder, parts, patchelf=PATCHELF):
+    """Draws until the real loader runs the build. The tool has no say in it."""
+    for attempt in range(10):
+        case = Case(f"{seed}.{attempt}", folder / str(attempt), parts, patchelf)
+        before = traces(case, case.site, env=case.environment, status=None)
+        if all(trace and trace.count("(") == trace.count(")") for trace in before) and has_one_meaning(before):
+            return case, before
+    raise AssertionError("the generator makes too few builds that work")
