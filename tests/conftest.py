@@ -1,4 +1,4 @@
-"""Fixtures that several layers use."""
+"""The timeout of slow tests, and the fixtures that several layers use."""
 
 import random
 
@@ -6,6 +6,15 @@ import pytest
 from support import repairs
 from support.builds import Build
 from support.elf import library
+
+# The first slow test to need the release wheels builds them, for two architectures. pytest.ini has the usual timeout.
+SLOW_TIMEOUT = 2 * 60 * 60
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(SLOW_TIMEOUT))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import cache, elf
+from support.conda import conda
 from support.install import install
 from support.repairs import EXTENSION, TAG, bundled, repair, wheel_with
 from support.tool import run, truewheel
@@ -127,7 +128,7 @@ def test_a_library_of_an_apk_in_a_sysroot(tmp_path):
 
 @pytest.mark.slow
 def test_a_library_of_a_conda_package(tmp_path):
-    folder = cache.conda("yaml=0.2.5") / "lib"
+    folder = conda("yaml=0.2.5") / "lib"
     repaired = repair(wheel_with(tmp_path, "", folder / "libyaml.so", elf.rpath(folder)), tmp_path)
     assert_owner(repaired, "conda", "yaml", "0.2.5")
     assert any(b"Kirill Simonov" in text for text in licence_texts(repaired))

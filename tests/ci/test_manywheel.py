@@ -5,7 +5,8 @@ import sys
 
 import pytest
 from support.builders import debian_root, make_project, narrow_acl
-from support.cache import conda, environment, site_packages
+from support.cache import environment, site_packages
+from support.conda import conda
 from support.elf import library
 from support.releases import emulating_aarch64, release_wheel
 from support.tool import REPO, TRUEWHEEL, run

@@ -6,7 +6,8 @@ import shutil
 import sys
 
 import pytest
-from support.cache import conda, environment
+from support.cache import environment
+from support.conda import conda
 from support.declared import examples
 from support.elf import library
 from support.install import call, install

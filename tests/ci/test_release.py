@@ -8,7 +8,7 @@ import ssl
 import threading
 
 import pytest
-from support.cache import conda
+from support.conda import conda
 from support.elf import dynamic, library, program
 from support.install import TOOLS
 from support.releases import debian_files, emulating_aarch64, release_wheel
@@ -110,7 +110,7 @@ def test_https_works_with_the_name_service_and_certificates_of_another_distribut
     context.load_cert_chain(certificate, key)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever).start()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"https://repository.test:{server.server_port}"
         result = run(*inside, "/bin/truewheel", "sysroot", "--repo", url, "-d", "/out", "notes", status=None)
         server.shutdown()

@@ -10,7 +10,7 @@ import termios
 
 import pytest
 from support.repairs import EXTENSION, bundled, platforms, refused, repair, wheel_with
-from support.tool import TRUEWHEEL, truewheel
+from support.tool import TRUEWHEEL, started, truewheel
 from support.wheels import only_wheel
 
 COLOUR = r"\x1b\[[0-9;]*m"
@@ -23,7 +23,7 @@ def on_a_terminal(*arguments, columns=80, **variables):
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, columns))
     variables = {"PATH": os.environ["PATH"], "TERM": "xterm", "LANG": "C.UTF-8", **variables}
-    with subprocess.Popen([*SLOW_TRUEWHEEL, *arguments], stdout=terminal, stderr=terminal, env=variables) as process:
+    with started([*SLOW_TRUEWHEEL, *arguments], stdout=terminal, stderr=terminal, env=variables) as process:
         os.close(terminal)
         shown = b""
         with contextlib.suppress(OSError), open(screen, "rb", buffering=0) as file:  # Linux ends a terminal with EIO.
@@ -48,10 +48,12 @@ def test_no_color_is_honoured(chain, tmp_path):
 
 def test_a_log_gets_plain_lines(chain, tmp_path):
     arguments = ["repair", "-w", tmp_path, chain.wheel]
-    result = subprocess.run([*SLOW_TRUEWHEEL, *arguments], capture_output=True, check=True)
-    assert result.stderr.count(b"\n") > truewheel(*arguments).stderr.count("\n")
-    assert result.stderr.endswith(b"\n")
-    assert not re.search(b"[\r\x1b\b]", result.stderr + result.stdout)
+    with started([*SLOW_TRUEWHEEL, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        printed, log = process.communicate()
+    assert process.returncode == 0, log
+    assert log.count(b"\n") > truewheel(*arguments).stderr.count("\n")
+    assert log.endswith(b"\n")
+    assert not re.search(b"[\r\x1b\b]", log + printed)
 
 
 def test_the_summary_says_what_was_bundled_from_where_why_and_how_large(chain, tmp_path):

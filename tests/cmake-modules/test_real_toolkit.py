@@ -1,7 +1,7 @@
 """A real toolkit: conda-forge's, which keeps headers and libraries under targets/."""
 
 import pytest
-from support.cache import conda
+from support.conda import conda
 from support.gpu_sdks import bare, real_cuda
 
 pytestmark = pytest.mark.slow

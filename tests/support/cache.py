@@ -46,11 +46,3 @@ def environment(*requirements, deps=True):
 def site_packages(prefix):
     (path,) = prefix.glob("lib/python*/site-packages")
     return path
-
-
-def conda(*specifications):
-    """The prefix of an environment with pinned conda-forge packages. Needs micromamba on PATH."""
-    assert shutil.which("micromamba"), "this test needs micromamba; see docs/testing.md"
-    create = ["micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-    folder = cached(f"conda {' '.join(specifications)}", lambda f: run(*create, "--prefix", f / "env", *specifications))
-    return folder / "env"

@@ -5,12 +5,13 @@ import hashlib
 import json
 import os
 import secrets
-import subprocess
 import sys
 import time
 from unittest import mock
 
-from support.cache import conda, environment, site_packages
+from support.cache import environment, site_packages
+from support.conda import conda
+from support.tool import started
 from support.web import free_port
 
 
@@ -53,9 +54,7 @@ def minio(folder, certificate=None):
     options = ["--address", f"127.0.0.1:{server.port}", "--certs-dir", certificate.parent if certificate else folder]
     with (
         open(folder / "log", "w") as log,
-        subprocess.Popen(
-            [program, "server", *options, folder / "data"], env=variables, stdout=log, stderr=log
-        ) as process,
+        started([program, "server", *options, folder / "data"], env=variables, stdout=log, stderr=log) as process,
     ):
         try:
             for tries_left in reversed(range(600)):

@@ -8,7 +8,7 @@ from support.declared import VALUE, added, codes, manifest, repacked
 from support.gpu_sdks import write
 from support.install import hidden, install
 from support.repairs import EXTENSION, bundled_stems, platforms, refused, repair
-from support.tool import TRUEWHEEL, run, truewheel
+from support.tool import run, truewheel
 from support.wheels import read_member
 
 PROGRAM = '[[file]]\nsource = "tool"\ndest = "demo/bin/tool"\nexecutable = true'
@@ -83,7 +83,7 @@ def test_a_source_that_gives_nothing_or_never_ends_is_an_error(tmp_path, plain, 
 def test_a_pipe_among_the_files_is_refused_and_not_waited_for(tmp_path, plain):
     os.mkfifo(write(tmp_path / "data/a.txt").with_name("pipe"))
     flag = manifest(tmp_path, '[[file]]\nsource = "data"\ndest = "demo/d"')
-    refused(plain, tmp_path, flag, naming=["data/pipe"], command=["timeout", "60", TRUEWHEEL])
+    refused(plain, tmp_path, flag, naming=["data/pipe"])
 
 
 def test_a_destination_below_a_file_is_refused(tmp_path, plain):

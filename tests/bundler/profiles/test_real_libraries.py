@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from support import elf
-from support.cache import conda, download, site_packages
+from support.cache import download, site_packages
+from support.conda import conda
 from support.declared import added, extracted, findings, opener
 from support.gpu_sdks import real_cuda, without_toolkit, write
 from support.install import call, hidden, install

@@ -6,7 +6,7 @@ import struct
 import pytest
 from support import elf, repairs
 from support.builds import Build, binaries_in
-from support.cache import conda
+from support.conda import conda
 from support.install import call, install
 from support.repairs import EXTENSION, repair
 from support.soundness import LINKERS, assert_sound, segments

@@ -2,11 +2,10 @@ import base64
 import hashlib
 import random
 import socket
-import subprocess
 import time
 
 import pytest
-from support.tool import truewheel
+from support.tool import started, truewheel
 from support.web import Site, free_port
 from support.wheels import make_wheel, only_wheel
 
@@ -112,7 +111,7 @@ def proxy(tmp_path):
     (tmp_path / "proxy.conf").write_text(
         f'Listen 127.0.0.1\nPort {port}\nLogLevel Connect\nLogFile "{tmp_path}/proxy.log"\n'
     )
-    with subprocess.Popen(["tinyproxy", "-d", "-c", tmp_path / "proxy.conf"]) as process:
+    with started(["tinyproxy", "-d", "-c", tmp_path / "proxy.conf"]) as process:
         while True:
             assert process.poll() is None
             with socket.socket() as probe:

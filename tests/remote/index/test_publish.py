@@ -3,12 +3,11 @@ import hashlib
 import os
 import random
 import signal
-import subprocess
 import threading
 
 import pytest
 from support.s3 import connect
-from support.tool import TRUEWHEEL, truewheel
+from support.tool import TRUEWHEEL, started, truewheel
 from support.wheels import make_wheel, read_member
 
 METADATA = "demo-1.0+cpu.dist-info/METADATA"
@@ -100,7 +99,7 @@ def test_parts_are_discarded_on_an_interrupt(stores, large):
     under_way = threading.Event()
     stores.front.fail("partNumber", lambda: under_way.set() or "stall", times=99)
     command = [TRUEWHEEL, "index", "publish", large, "--part-size", "5", *stores.flags]
-    with subprocess.Popen(command, env=os.environ | stores.env) as process:
+    with started(command, env=os.environ | stores.env) as process:
         assert under_way.wait(120)
         assert len(stores.aws.unfinished_uploads(large.name)) == 1
         process.terminate()

@@ -4,12 +4,11 @@ import os
 import select
 import shutil
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.repairs import EXTENSION, new_folder, refused, repair
-from support.tool import PATCHELF, TRUEWHEEL, run, truewheel
+from support.tool import PATCHELF, TRUEWHEEL, run, started, truewheel
 from support.wheels import make_wheel
 
 
@@ -57,7 +56,7 @@ def test_a_patchelf_that_hangs_ends_with_the_repair(job, tmp_path):
     os.mkfifo(pipe)
     tool = tool_whose_patchelf(f'exec 7>"{pipe}"; echo >&7; exec sleep 300', tmp_path)
     command = [tool, "repair", "-j", "1", "-w", output, job.wheel]
-    with subprocess.Popen(command, env={"TMPDIR": str(scratch)}) as process, pipe.open("rb", buffering=0) as held:
+    with started(command, env={"TMPDIR": str(scratch)}) as process, pipe.open("rb", buffering=0) as held:
         assert held.read(1) == b"\n"
         process.terminate()
         assert process.wait() == -signal.SIGTERM
@@ -74,7 +73,8 @@ def test_repairs_at_once_into_one_folder(job, tmp_path):
         output, scratch = new_folder(tmp_path) / "not/yet/there", new_folder(tmp_path)
         with ThreadPoolExecutor(6) as pool:
             wheels = [job.wheel, rival, other] * 2
-            runs = [pool.submit(truewheel, "repair", "-w", output, wheel, env={"TMPDIR": scratch}) for wheel in wheels]
+            options = {"env": {"TMPDIR": scratch}, "timeout": 300}  # The test's own timeout cannot stop a thread.
+            runs = [pool.submit(truewheel, "repair", "-w", output, wheel, **options) for wheel in wheels]
         assert [finished.result().returncode for finished in runs] == [0] * 6
         assert {path.name for path in output.iterdir()} == {job.result.name, other_result.name}
         assert (output / job.result.name).read_bytes() in (job.result.read_bytes(), rival_result.read_bytes())
