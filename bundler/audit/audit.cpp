@@ -2,14 +2,14 @@
 
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
-#include "bundler/elf/layout.h"
+#include "formats/elf/layout.h"
 #include "bundler/policy/special_libraries.h"
-#include "bundler/python/installed_path.h"
+#include "formats/python/installed_path.h"
 #include "bundler/resolve/resolver.h"
 #include "bundler/resolve/siblings.h"
 #include "bundler/resolve/violations.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

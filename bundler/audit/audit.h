@@ -4,7 +4,7 @@
 
 #include "bundler/audit/finding.h"
 #include "bundler/policy/target.h"
-#include "bundler/python/site_packages.h"
+#include "formats/python/site_packages.h"
 #include "bundler/resolve/resolution.h"
 
 namespace truewheel {

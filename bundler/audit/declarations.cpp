@@ -1,9 +1,9 @@
 #include "bundler/audit/declarations.h"
 
 #include "bundler/manifest/gpu_targets.h"
-#include "bundler/python/installed_path.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/installed_path.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bundler/diagnostics/error.h"
+#include "base/errors/error.h"
 
 namespace truewheel {
 namespace {

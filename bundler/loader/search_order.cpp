@@ -1,8 +1,8 @@
 #include "bundler/loader/search_order.h"
 
-#include "bundler/python/installed_path.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/installed_path.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

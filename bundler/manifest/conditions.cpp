@@ -1,10 +1,10 @@
 #include "bundler/manifest/conditions.h"
 
-#include "bundler/diagnostics/spelling.h"
-#include "bundler/python/site_packages.h"
-#include "bundler/system/file.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/text/spelling.h"
+#include "formats/python/site_packages.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "bundler/diagnostics/error.h"
-#include "bundler/text/text.h"
+#include "base/errors/error.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

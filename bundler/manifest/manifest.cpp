@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "bundler/diagnostics/error.h"
-#include "bundler/python/requirement.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/errors/error.h"
+#include "formats/python/requirement.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -1,13 +1,13 @@
 #include "bundler/manifest/manifest_reader.h"
 
-#include "bundler/diagnostics/spelling.h"
+#include "base/text/spelling.h"
 #include "bundler/manifest/conditions.h"
-#include "bundler/manifest/declaration_record.h"
+#include "bundler/manifest/declarations_file.h"
 #include "bundler/manifest/gpu_targets.h"
-#include "bundler/python/requirement.h"
-#include "bundler/system/file.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/requirement.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

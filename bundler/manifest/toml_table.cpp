@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "bundler/diagnostics/spelling.h"
+#include "base/text/spelling.h"
 #include "bundler/manifest/variables.h"
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 

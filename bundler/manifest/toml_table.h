@@ -7,7 +7,7 @@
 
 #include <toml++/toml.h>
 
-#include "bundler/diagnostics/error.h"
+#include "base/errors/error.h"
 
 namespace truewheel {
 

@@ -1,8 +1,8 @@
 #include "bundler/manifest/variables.h"
 
-#include "bundler/diagnostics/error.h"
-#include "bundler/system/environment.h"
-#include "bundler/text/text.h"
+#include "base/errors/error.h"
+#include "base/system/environment.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "bundler/system/file.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

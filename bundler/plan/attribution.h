@@ -3,7 +3,7 @@
 
 #include "bundler/plan/plan.h"
 #include "bundler/plan/source_files.h"
-#include "bundler/python/wheel_contents.h"
+#include "bundler/contents/wheel_contents.h"
 
 namespace truewheel {
 

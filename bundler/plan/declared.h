@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "bundler/loader/system_libraries.h"
+#include "bundler/machine/system_libraries.h"
 #include "bundler/policy/target.h"
 #include "bundler/resolve/resolution.h"
 

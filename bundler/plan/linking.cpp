@@ -1,10 +1,10 @@
 #include "bundler/plan/linking.h"
 
 #include "bundler/audit/declarations.h"
-#include "bundler/elf/library_names.h"
-#include "bundler/python/installed_path.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/elf/library_names.h"
+#include "formats/python/installed_path.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -1,7 +1,7 @@
 // The edits that make each binary find, from its installed place, exactly the files that were resolved for it.
 #pragma once
 
-#include "bundler/elf/elf_edit.h"
+#include "formats/elf/elf_edit.h"
 #include "bundler/resolve/resolution.h"
 
 namespace truewheel {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "bundler/elf/elf_edit.h"
+#include "formats/elf/elf_edit.h"
 #include "bundler/provenance/sbom.h"
-#include "bundler/python/wheel_name.h"
+#include "formats/python/wheel_name.h"
 
 namespace truewheel {
 

@@ -1,8 +1,8 @@
 #include "bundler/plan/plan_report.h"
 
-#include "bundler/bytes/digest.h"
-#include "bundler/text/json.h"
-#include "bundler/text/text.h"
+#include "base/bytes/digest.h"
+#include "base/json/json.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

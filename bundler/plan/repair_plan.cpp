@@ -1,17 +1,17 @@
 #include "bundler/plan/repair_plan.h"
 
 #include "bundler/audit/dlopen.h"
-#include "bundler/bytes/digest.h"
-#include "bundler/elf/layout.h"
-#include "bundler/manifest/declaration_record.h"
+#include "base/bytes/digest.h"
+#include "formats/elf/layout.h"
+#include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/attribution.h"
-#include "bundler/plan/cautions.h"
+#include "bundler/plan/warnings.h"
 #include "bundler/plan/linking.h"
-#include "bundler/python/installed_path.h"
+#include "formats/python/installed_path.h"
 #include "bundler/resolve/resolver.h"
 #include "bundler/resolve/siblings.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

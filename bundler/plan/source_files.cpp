@@ -1,9 +1,9 @@
 #include "bundler/plan/source_files.h"
 
-#include "bundler/bytes/digest.h"
-#include "bundler/elf/library_names.h"
-#include "bundler/system/file.h"
-#include "bundler/system/parallel.h"
+#include "base/bytes/digest.h"
+#include "formats/elf/library_names.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
 
 namespace truewheel {
 namespace {

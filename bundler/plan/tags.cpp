@@ -2,9 +2,9 @@
 
 #include <ranges>
 
-#include "bundler/python/metadata.h"
+#include "formats/python/metadata.h"
 #include "bundler/resolve/violations.h"
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

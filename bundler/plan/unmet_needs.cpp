@@ -1,9 +1,9 @@
 #include "bundler/plan/unmet_needs.h"
 
-#include "bundler/python/installed_path.h"
-#include "bundler/rpm/well_known.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/installed_path.h"
+#include "bundler/machine/package_names.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "bundler/diagnostics/error.h"
-#include "bundler/text/text.h"
+#include "base/errors/error.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

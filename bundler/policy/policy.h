@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bundler/elf/architecture.h"
+#include "formats/elf/architecture.h"
 
 namespace truewheel {
 

@@ -1,8 +1,8 @@
 #include "bundler/policy/special_libraries.h"
 
 #include "bundler/policy/policy.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 

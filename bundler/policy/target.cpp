@@ -1,6 +1,6 @@
 #include "bundler/policy/target.h"
 
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

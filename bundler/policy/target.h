@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "bundler/policy/policy.h"
-#include "bundler/python/wheel_contents.h"
+#include "bundler/contents/wheel_contents.h"
 
 namespace truewheel {
 

@@ -1,11 +1,11 @@
 // Package managers whose records lie in a folder above the files they install.
-#include "bundler/diagnostics/log.h"
+#include "base/log/log.h"
 #include "bundler/provenance/databases.h"
-#include "bundler/python/site_packages.h"
-#include "bundler/system/file.h"
-#include "bundler/text/json.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/site_packages.h"
+#include "base/system/file.h"
+#include "base/json/json.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -1,7 +1,7 @@
 #include "bundler/provenance/package.h"
 
 #include "bundler/provenance/databases.h"
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bundler/loader/system_libraries.h"
+#include "bundler/machine/system_libraries.h"
 
 namespace truewheel {
 

@@ -1,9 +1,9 @@
 #include "bundler/provenance/sbom.h"
 
-#include "bundler/bytes/digest.h"
-#include "bundler/python/requirement.h"
-#include "bundler/text/json.h"
-#include "bundler/text/posix_path.h"
+#include "base/bytes/digest.h"
+#include "formats/python/requirement.h"
+#include "base/json/json.h"
+#include "base/text/posix_path.h"
 
 namespace truewheel {
 namespace {

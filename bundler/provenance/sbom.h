@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bundler/provenance/package.h"
-#include "bundler/python/wheel_name.h"
+#include "formats/python/wheel_name.h"
 
 namespace truewheel {
 

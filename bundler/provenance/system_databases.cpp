@@ -1,13 +1,13 @@
 // The package managers of operating systems.
 
 #include "bundler/provenance/databases.h"
-#include "bundler/python/metadata.h"
-#include "bundler/system/environment.h"
-#include "bundler/system/file.h"
-#include "bundler/system/parallel.h"
-#include "bundler/system/process.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/metadata.h"
+#include "base/system/environment.h"
+#include "base/system/file.h"
+#include "base/system/parallel.h"
+#include "base/system/process.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "bundler/elf/elf_file.h"
+#include "formats/elf/elf_file.h"
 #include "bundler/manifest/manifest.h"
 
 namespace truewheel {

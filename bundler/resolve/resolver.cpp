@@ -7,10 +7,10 @@
 
 #include "bundler/loader/search_order.h"
 #include "bundler/policy/special_libraries.h"
-#include "bundler/python/installed_path.h"
-#include "bundler/resolve/namesakes.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "formats/python/installed_path.h"
+#include "bundler/resolve/same_name.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -4,7 +4,7 @@
 // loaded, since it may rely on a search path that it inherits or on a library that is already there.
 #pragma once
 
-#include "bundler/loader/system_libraries.h"
+#include "bundler/machine/system_libraries.h"
 #include "bundler/policy/target.h"
 #include "bundler/resolve/resolution.h"
 

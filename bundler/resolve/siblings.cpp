@@ -1,9 +1,9 @@
 #include "bundler/resolve/siblings.h"
 
 #include "bundler/policy/special_libraries.h"
-#include "bundler/system/file.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

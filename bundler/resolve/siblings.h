@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bundler/policy/target.h"
-#include "bundler/python/site_packages.h"
+#include "formats/python/site_packages.h"
 #include "bundler/resolve/resolver.h"
 
 namespace truewheel {

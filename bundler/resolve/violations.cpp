@@ -1,7 +1,7 @@
 #include "bundler/resolve/violations.h"
 
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

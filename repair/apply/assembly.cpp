@@ -1,6 +1,6 @@
 #include "repair/apply/assembly.h"
 
-#include "bundler/bytes/digest.h"
+#include "base/bytes/digest.h"
 
 namespace truewheel {
 namespace {

@@ -5,8 +5,8 @@
 #include <future>
 #include <unordered_map>
 
-#include "bundler/diagnostics/log.h"
-#include "bundler/python/record.h"
+#include "base/log/log.h"
+#include "formats/python/record.h"
 #include "repair/apply/output_members.h"
 
 namespace truewheel {

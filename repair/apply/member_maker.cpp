@@ -1,6 +1,6 @@
 #include "repair/apply/member_maker.h"
 
-#include "bundler/bytes/digest.h"
+#include "base/bytes/digest.h"
 
 namespace truewheel {
 

@@ -4,10 +4,10 @@
 #include <list>
 
 #include "bundler/plan/plan.h"
-#include "repair/apply/elf_editor.h"
-#include "repair/archive/zip_writer.h"
-#include "repair/deflate/compress.h"
-#include "repair/wheel/survey.h"
+#include "formats/elf/editor/elf_editor.h"
+#include "formats/zip/zip_writer.h"
+#include "formats/deflate/compress.h"
+#include "repair/wheel/scan.h"
 
 namespace truewheel {
 

@@ -1,8 +1,8 @@
 #include "repair/apply/output_members.h"
 
-#include "bundler/system/environment.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/system/environment.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "bundler/text/text.h"
+#include "base/text/text.h"
 #include "repair/apply/output_members.h"
-#include "repair/wheel/comparison.h"
+#include "repair/compare/comparison.h"
 
 namespace truewheel {
 

@@ -1,6 +1,6 @@
 #include "repair/apply/wheel_writer.h"
 
-#include "bundler/text/posix_path.h"
+#include "base/text/posix_path.h"
 #include "repair/apply/assembly.h"
 #include "repair/apply/unchanged_guard.h"
 

@@ -5,9 +5,9 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "bundler/text/json.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "base/json/json.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

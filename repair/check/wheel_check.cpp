@@ -1,11 +1,11 @@
 #include "repair/check/wheel_check.h"
 
-#include "bundler/manifest/declaration_record.h"
+#include "bundler/manifest/declarations_file.h"
 #include "bundler/resolve/siblings.h"
-#include "bundler/text/text.h"
-#include "repair/check/metadata_check.h"
-#include "repair/check/record_check.h"
-#include "repair/wheel/survey.h"
+#include "base/text/text.h"
+#include "bundler/audit/metadata.h"
+#include "bundler/audit/record.h"
+#include "repair/wheel/scan.h"
 
 namespace truewheel {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "bundler/python/installed_path.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
-#include "repair/archive/member_reader.h"
+#include "formats/python/installed_path.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "formats/zip/member_reader.h"
 
 namespace truewheel {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "bundler/python/wheel_name.h"
-#include "repair/archive/zip_archive.h"
+#include "formats/python/wheel_name.h"
+#include "formats/zip/zip_archive.h"
 
 namespace truewheel {
 

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "repair/archive/member_reader.h"
-#include "repair/deflate/compress.h"
+#include "formats/zip/member_reader.h"
+#include "formats/deflate/compress.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"
 

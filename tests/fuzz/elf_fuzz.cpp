@@ -2,9 +2,9 @@
 // The input is a file; its last bytes also say how a faulty editor changes it.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "bundler/elf/elf_edit.h"
-#include "bundler/elf/layout.h"
-#include "bundler/elf/library_names.h"
+#include "formats/elf/elf_edit.h"
+#include "formats/elf/layout.h"
+#include "formats/elf/library_names.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "bundler/diagnostics/error.h"
+#include "base/errors/error.h"
 
 namespace truewheel {
 

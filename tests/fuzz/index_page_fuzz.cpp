@@ -1,9 +1,9 @@
 // What `index` reads: a project's page as HTML or JSON, and the arguments of a Dockerfile. Nothing is fetched.
 #include <algorithm>
 
-#include "bundler/text/text.h"
-#include "repair/index/dockerfile.h"
-#include "repair/index/page.h"
+#include "base/text/text.h"
+#include "remote/index/dockerfile.h"
+#include "remote/index/page.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {

@@ -1,5 +1,5 @@
 // Our inflater against zlib's: the same streams are sound, and give the same bytes, also when resumed at a block.
-#include "repair/deflate/inflater.h"
+#include "formats/deflate/inflater.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"
 

@@ -1,13 +1,13 @@
 // The text in and around a wheel. Each parser gets every input; what it accepts must survive being written and read.
-#include "bundler/manifest/declaration_record.h"
-#include "bundler/python/installed_path.h"
-#include "bundler/python/metadata.h"
-#include "bundler/python/record.h"
-#include "bundler/python/requirement.h"
-#include "bundler/python/version.h"
-#include "bundler/python/wheel_name.h"
-#include "bundler/text/posix_path.h"
-#include "bundler/text/text.h"
+#include "bundler/manifest/declarations_file.h"
+#include "formats/python/installed_path.h"
+#include "formats/python/metadata.h"
+#include "formats/python/record.h"
+#include "formats/python/requirement.h"
+#include "formats/python/version.h"
+#include "formats/python/wheel_name.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {

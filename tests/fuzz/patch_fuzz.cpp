@@ -1,6 +1,6 @@
 // Unified diffs. The input is a diff, a form feed, and the text to apply it to.
-#include "bundler/text/posix_path.h"
-#include "repair/mend/unified_diff.h"
+#include "base/text/posix_path.h"
+#include "formats/patch/unified_diff.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {

@@ -1,5 +1,5 @@
 // The structure of a ZIP file, and reading its members in any order.
-#include "repair/archive/member_reader.h"
+#include "formats/zip/member_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"
 

@@ -1,0 +1,73 @@
+// Files, with errors that name the file and the cause.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes/byte_source.h"
+
+namespace truewheel {
+
+/// An open regular file. Reads and writes are positional, so threads may share one.
+class File final : public ByteSource {
+ public:
+  enum class Access { read, read_write };
+
+  static File open(const std::string& path, Access access = Access::read);
+  /// Creates or empties the file; `mode` is narrowed by the umask.
+  static File create(const std::string& path, unsigned mode = 0666);
+
+  File(File&& other) noexcept;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() override;
+
+  const std::string& path() const { return path_; }
+  uint64_t size() const override;
+  unsigned mode() const;
+  void read_into(uint64_t offset, char* buffer, size_t count) const override;
+  void write_at(uint64_t offset, std::string_view bytes) const;
+  /// Writes after the previous `append`. Not for several threads.
+  void append(std::string_view bytes);
+  /// Reports the write errors that some file systems hold back until now.
+  void close();
+
+ private:
+  File(int descriptor, std::string path);
+
+  int descriptor_;
+  std::string path_;
+  uint64_t appended_ = 0;
+};
+
+/// The largest file that is read whole.
+constexpr uint64_t max_text_size = 256 << 20;
+
+/// Reads pipes and /proc files too.
+std::string read_file(const std::string& path, uint64_t limit = max_text_size);
+/// Nothing when the file is absent or unreadable.
+std::optional<std::string> read_file_if_present(const std::string& path);
+/// A file that a person wrote, through `clean_saved_text`.
+std::string read_saved_text(const std::string& path, uint64_t limit = max_text_size);
+void write_file(const std::string& path, std::string_view bytes);
+void copy_bytes(const ByteSource& from, File& to);
+bool same_bytes(const ByteSource& left, const ByteSource& right);
+
+/// These follow symlinks.
+bool is_file(const std::string& path);
+bool is_folder(const std::string& path);
+bool same_file(const std::string& left, const std::string& right);
+std::optional<std::string> real_path(const std::string& path);
+
+std::string absolute_path(const std::string& path);
+/// The target of a symlink; nothing for any other file.
+std::optional<std::string> read_link(const std::string& path);
+/// The sorted names that end in `suffix`; empty when the folder is absent.
+std::vector<std::string> list_folder(const std::string& path, std::string_view suffix = "");
+void make_folders(const std::string& path);
+uint64_t free_space(const std::string& folder);
+
+}  // namespace truewheel

@@ -1,0 +1,126 @@
+#include "base/system/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "base/system/scratch.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+class Pipe {
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0) fail_errno("cannot create a pipe");
+  }
+  ~Pipe() {
+    close(ends_[0]);
+    close_writer();
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    if (ends_[1] >= 0) close(std::exchange(ends_[1], -1));
+  }
+
+ private:
+  std::array<int, 2> ends_{};
+};
+
+std::vector<char*> c_strings(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& overrides) {
+  std::vector<std::string> variables = overrides;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+    const auto overridden = [&](const std::string& variable) { return variable.starts_with(name); };
+    if (std::ranges::none_of(overrides, overridden)) variables.emplace_back(*entry);
+  }
+  return variables;
+}
+
+pid_t spawn_child(std::vector<std::string> command, std::vector<std::string> variables, int input, int output,
+                  int errors) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, command[0].c_str(), &actions, &attributes, c_strings(command).data(),
+                                 c_strings(variables).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  if (error != 0) fail_errno("cannot run `" + command[0] + "`");
+  return child;
+}
+
+void drain(int output, int errors, ProcessResult& result) {
+  std::array<pollfd, 2> pipes{{{output, POLLIN, 0}, {errors, POLLIN, 0}}};
+  const std::array<std::string*, 2> texts{&result.output, &result.errors};
+  while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+    if (poll(pipes.data(), pipes.size(), -1) < 0) continue;
+    for (size_t i = 0; i < pipes.size(); ++i) {
+      if (pipes[i].revents == 0) continue;
+      std::array<char, 16384> buffer;
+      const ssize_t got = read(pipes[i].fd, buffer.data(), buffer.size());
+      if (got <= 0) pipes[i].fd = -1;
+      if (got > 0 && texts[i]->size() < max_text_size) texts[i]->append(buffer.data(), static_cast<size_t>(got));
+    }
+  }
+}
+
+}  // namespace
+
+std::string ProcessResult::describe_failure() const {
+  std::string text = status > 128 ? fmt::format("was killed by signal {}", status - 128)
+                                  : fmt::format("exited with status {}", status);
+  if (!trim(errors).empty()) text += fmt::format(": {}", trim(errors));
+  return text;
+}
+
+ProcessResult run_process(const std::vector<std::string>& command, const std::vector<std::string>& variables) {
+  Pipe input;  // Closed at once. A bare root has no /dev/null to open instead.
+  Pipe output;
+  Pipe errors;
+  const pid_t child =
+      spawn_child(command, environment_with(variables), input.reader(), output.writer(), errors.writer());
+  const OnInterrupt stop_child([child] { kill(child, SIGKILL); });
+  for (Pipe* pipe : {&input, &output, &errors}) pipe->close_writer();
+
+  ProcessResult result;
+  drain(output.reader(), errors.reader(), result);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) fail_errno("cannot wait for `" + command[0] + "`");
+  }
+  result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return result;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,120 @@
+#include "bundler/manifest/declarations_file.h"
+
+#include <set>
+
+#include "base/errors/error.h"
+#include "formats/python/requirement.h"
+#include "base/json/json.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+constexpr int record_format = 1;
+
+using Texts = std::vector<std::string>;
+
+Json globs_of(const std::vector<Pattern>& patterns) {
+  std::set<std::string> globs;
+  for (const Pattern& pattern : patterns) globs.insert(pattern.glob);
+  return globs;
+}
+
+template <typename Rule, typename Describe>
+Json sorted_list(const std::vector<Rule>& rules, const Describe& describe) {
+  std::vector<Json> list;
+  std::ranges::transform(rules, std::back_inserter(list), describe);
+  std::ranges::sort(list, {}, json_text);
+  return list;
+}
+
+Manifest read_format_1(const Json& record) {
+  const Origin origin{Origin::Kind::record, "the wheel's truewheel.json"};
+  Manifest manifest;
+  for (const std::string& glob : record.at("exclude").get<Texts>()) manifest.exclude.push_back({glob, origin});
+  for (const std::string& glob : record.at("optional_members").get<Texts>()) {
+    manifest.optional_members.push_back({glob, origin});
+  }
+  for (const std::string& glob : record.value("optional_plugins", Texts())) {
+    manifest.optional_plugins.push_back({glob, origin});
+  }
+  for (const Json& library : record.at("libraries")) {
+    manifest.libraries.push_back({.name = library.at("name"),
+                                  .aliases = library.at("aliases"),
+                                  .needed_by = library.at("needed_by"),
+                                  .member = library.at("member"),
+                                  .optional = library.at("optional"),
+                                  .origin = origin});
+  }
+  for (const Json& file : record.at("files")) {
+    manifest.files.push_back({.dest = file.at("dest"),
+                              .executable = file.at("executable"),
+                              .optional = file.at("optional"),
+                              .members = file.at("members"),
+                              .origin = origin});
+  }
+  for (const Json& sibling : record.at("siblings")) {
+    manifest.siblings.push_back({.distribution = sibling.at("distribution"),
+                                 .via = sibling.at("via"),
+                                 .dir = sibling.at("dir"),
+                                 .libraries = sibling.at("libraries"),
+                                 .needed_by = sibling.at("needed_by"),
+                                 .optional = sibling.at("optional"),
+                                 .origin = origin});
+  }
+  with_context("the wheel's truewheel.json is damaged", [&] {
+    for (const SiblingRule& sibling : manifest.siblings) std::ranges::for_each(sibling.via, parse_requirement);
+  });
+  return manifest;
+}
+
+}  // namespace
+
+std::optional<std::string> declaration_record(const Manifest& manifest) {
+  if (manifest.exclude.empty() && manifest.optional_members.empty() && manifest.optional_plugins.empty() &&
+      manifest.libraries.empty() && manifest.files.empty() && manifest.siblings.empty()) {
+    return std::nullopt;
+  }
+  const auto library = [](const LibraryRule& rule) {
+    return Json{{"name", rule.name},
+                {"member", rule.member},
+                {"aliases", rule.aliases},
+                {"needed_by", rule.needed_by},
+                {"optional", rule.optional}};
+  };
+  const auto file = [](const FileRule& rule) {
+    return Json{
+        {"dest", rule.dest}, {"members", rule.members}, {"executable", rule.executable}, {"optional", rule.optional}};
+  };
+  const auto sibling = [](const SiblingRule& rule) {
+    return Json{{"distribution", rule.distribution},
+                {"via", rule.via},
+                {"dir", rule.dir},
+                {"libraries", rule.libraries},
+                {"needed_by", rule.needed_by},
+                {"optional", rule.optional}};
+  };
+  Json record{{"format", record_format},
+              {"exclude", globs_of(manifest.exclude)},
+              {"optional_members", globs_of(manifest.optional_members)},
+              {"libraries", sorted_list(manifest.libraries, library)},
+              {"files", sorted_list(manifest.files, file)},
+              {"siblings", sorted_list(manifest.siblings, sibling)}};
+  if (!manifest.optional_plugins.empty()) record["optional_plugins"] = globs_of(manifest.optional_plugins);
+  return json_text(record);
+}
+
+Manifest parse_declaration_record(const std::string& text) {
+  const Json record = with_context("the wheel's truewheel.json is damaged", [&] { return parse_json(text); });
+  try {
+    if (record.at("format") != record_format) {
+      fail("the wheel's truewheel.json has format {}; this truewheel reads format {}", record.at("format").dump(),
+           record_format);
+    }
+    return read_format_1(record);
+  } catch (const Json::exception& error) {
+    fail("the wheel's truewheel.json is damaged: {}", error.what());
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,58 @@
+#include "bundler/plan/warnings.h"
+
+#include "bundler/policy/special_libraries.h"
+#include "formats/python/installed_path.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+void caution_about_bundling(const Binary& binary, std::vector<std::string>& warnings) {
+  const std::string name = base_name(binary.found_at);
+  if (is_openmp_runtime(name) && !is_openmp_runtime(base_name(binary.member))) {
+    warnings.push_back(
+        fmt::format("`{0}` gets a new name, so it can be loaded beside another package's OpenMP runtime, and the two "
+                    "will fight over threads. `--include {0}` keeps the name; `--exclude {0}` leaves it to the user.",
+                    name));
+  }
+  // A library that checks itself against such a file, as FIPS builds do, aborts once it is edited or moved.
+  const std::string hidden_checksum = join_path(folder_of(binary.source), "." + base_name(binary.source) + ".hmac");
+  if (is_file(hidden_checksum) || is_file(binary.source + ".hmac")) {
+    warnings.push_back(fmt::format(
+        "`{}` has an `.hmac` file beside it; the bundled copy will fail its self-check on machines in FIPS mode",
+        binary.source));
+  }
+}
+
+void caution_about_need(const Binary& binary, const Need& need, std::vector<std::string>& warnings) {
+  if (need.supplier == Supplier::python) {
+    warnings.push_back(fmt::format("`{}` needs `{}`, which many Pythons lack; {}", binary.label(), need.name,
+                                   binary.only_in_programs ? "it will not run with those" : "that need is removed"));
+  }
+  const auto is_in_site = [](const Binary& any) { return is_in_site_packages(installed_path(any.member)); };
+  if (need.binary != nullptr && !need.reached && is_in_site(binary) && !is_in_site(*need.binary)) {
+    add_unique(warnings, fmt::format("`{}` is installed outside site-packages. The search path to it holds in a "
+                                     "virtual environment, but not after `pip install --target`",
+                                     need.binary->member));
+  }
+}
+
+}  // namespace
+
+void add_cautions(const WheelContents& wheel, const Target& target, const Resolution& resolution,
+                  std::vector<std::string>& warnings) {
+  for (const Binary* binary : resolution.binaries) {
+    if (!binary->source.empty()) caution_about_bundling(*binary, warnings);
+    for (const Need& need : binary->needs) caution_about_need(*binary, need, warnings);
+  }
+  for (const Member& member : wheel.members) {
+    if (!member.elf || !member.elf->loadable || target.runs(*member.elf)) continue;
+    if (architecture_of(member.elf->identity) != target.architecture) continue;
+    warnings.push_back(
+        fmt::format("`{}` is built for another libc than the wheel, and is carried as it is", member.name));
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,26 @@
+// What the `index` commands share: flags, and the values made from them.
+#pragma once
+
+#include <vector>
+
+#include "cli/parser/command.h"
+#include "remote/index/package_index.h"
+#include "remote/store/publish.h"
+
+namespace truewheel {
+
+Command index_links_command();
+
+std::vector<Option> network_options();
+HttpOptions http_options_from(const Arguments& arguments);
+
+/// `--index-url` and the filters.
+std::vector<Option> index_options();
+PackageIndex index_from(const Arguments& arguments);
+FileFilter filter_from(const Arguments& arguments);
+
+std::vector<Option> store_options();
+std::vector<Store> stores_from(const Arguments& arguments);
+PublishOptions publish_options_from(const Arguments& arguments);
+
+}  // namespace truewheel

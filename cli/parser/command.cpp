@@ -1,0 +1,168 @@
+#include "cli/parser/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/log/log.h"
+#include "base/text/spelling.h"
+#include "base/system/environment.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+const std::vector<std::string>& common_flags() {
+  static const std::vector<std::string> flags{"--help", "--verbose", "--version"};
+  return flags;
+}
+
+std::string help_text(const Option& option) {
+  std::string text = option.help;
+  if (!option.choices.empty()) text += fmt::format(" [{}]", join(option.choices, ", "));
+  if (!option.variable.empty()) text += fmt::format(" (${})", option.variable);
+  return text;
+}
+
+void describe_to_parser(const Command& command, CLI::App& app) {
+  app.add_flag_callback("-v,--verbose", [] { set_verbose(true); }, "Say more");
+  app.set_version_flag("-V,--version", "truewheel " TRUEWHEEL_VERSION, "Print the version and exit");
+  app.get_formatter()->column_width(34);
+  app.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
+  for (const Option& option : command.options) {
+    if (!option.positional() && option.value.empty()) {
+      app.add_flag(option.names, static_cast<const std::string&>(help_text(option)))->disable_flag_override();
+      continue;
+    }
+    CLI::Option* parsed = app.add_option(option.names)->description(help_text(option))->type_name(option.value);
+    if (option.positional() && option.repeatable) parsed->expected(1, -1)->allow_extra_args();
+    if (!option.positional()) parsed->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.variable.empty()) parsed->required(option.required);
+  }
+  for (const Command& subcommand : command.subcommands) {
+    describe_to_parser(subcommand, *app.add_subcommand(subcommand.name, subcommand.summary));
+  }
+  app.require_subcommand(0, command.subcommands.empty() ? 0 : 1);
+}
+
+/// The flag that `typed` is, or is a unique prefix of, as with Python's argparse.
+std::string full_flag_name(const Command& command, const std::string& typed) {
+  std::vector<std::string> known = common_flags();
+  for (const Option& option : command.options) {
+    for (const std::string& name : split(option.names, ',')) known.push_back(name);
+  }
+  if (contains(known, typed)) return typed;
+  std::vector<std::string> matches;
+  std::ranges::copy_if(known, std::back_inserter(matches), [&](const auto& name) { return name.starts_with(typed); });
+  if (matches.empty()) refuse("`{}` has no option `{}`{}", command.name, typed, did_you_mean(typed, known));
+  if (matches.size() > 1) refuse("`{}` could mean {}", typed, join_quoted(matches));
+  return matches.front();
+}
+
+/// Follows subcommand names, spelling out the flags on the way. Returns the names from the root down.
+std::vector<const Command*> spell_out(const Command& root, std::vector<std::string>& words) {
+  std::vector<const Command*> path{&root};
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    const Command& command = *path.back();
+    if (!words[i].starts_with('-') && !command.subcommands.empty()) {
+      const auto found = std::ranges::find(command.subcommands, words[i], &Command::name);
+      std::vector<std::string> names;
+      std::ranges::transform(command.subcommands, std::back_inserter(names), &Command::name);
+      if (found == command.subcommands.end()) {
+        refuse("`{}` has no command `{}`{}", command.name, words[i], did_you_mean(words[i], names));
+      }
+      path.push_back(&*found);
+      continue;
+    }
+    std::string flag = words[i];
+    if (flag.starts_with("--")) {
+      const size_t equals = std::min(flag.find('='), flag.size());
+      const std::string attached = flag.substr(equals);
+      flag = full_flag_name(command, flag.substr(0, equals));
+      words[i] = flag + (attached == "=" ? "" : attached);
+      if (attached == "=") words.insert(words.begin() + static_cast<ptrdiff_t>(i) + 1, "");
+      if (attached.size() > 1) continue;
+    }
+    const auto takes_value = [&](const Option& option) {
+      return !option.positional() && !option.value.empty() && contains(split(option.names, ','), flag);
+    };
+    if (std::ranges::any_of(command.options, takes_value)) ++i;
+  }
+  return path;
+}
+
+std::vector<std::string> given_values(const Option& option, const CLI::App& app) {
+  std::vector<std::string> values = app.get_option(option.key())->results();
+  std::string origin = option.key();
+  if (const auto inherited = environment_variable(option.variable); inherited && values.empty()) {
+    values.push_back(*inherited);
+    origin = option.variable;
+  }
+  if (option.required && values.empty()) refuse("`{}` is required", option.key());
+  if (option.choices.empty()) return values;
+  for (std::string& value : values) {
+    const std::string choice = lowercase(trim(value));
+    if (!contains(option.choices, choice)) {
+      refuse("`{}` must be one of {}, not `{}`", origin, join_quoted(option.choices), value);
+    }
+    value = choice;
+  }
+  return values;
+}
+
+}  // namespace
+
+const std::vector<std::string>& Arguments::values(const std::string& key) const {
+  const auto found = given_.find(key);
+  if (found == given_.end()) fail("internal error: this command has no option `{}`", key);
+  return found->second;
+}
+
+std::optional<std::string> Arguments::value(const std::string& key) const {
+  if (!has(key)) return std::nullopt;
+  return values(key).back();
+}
+
+std::optional<uint64_t> Arguments::number(const std::string& key, uint64_t least, uint64_t most) const {
+  if (!has(key)) return std::nullopt;
+  const std::optional<uint64_t> parsed = parse_unsigned(trim(values(key).back()));
+  if (!parsed || *parsed < least || *parsed > most) {
+    refuse("`{}` takes a whole number from {} to {}, not `{}`", key, least, most, values(key).back());
+  }
+  return parsed;
+}
+
+std::vector<Option> all_of(const std::vector<std::vector<Option>>& lists) {
+  std::vector<Option> options;
+  for (const std::vector<Option>& list : lists) options.insert(options.end(), list.begin(), list.end());
+  return options;
+}
+
+ExitStatus run_command_line(const Command& root, std::vector<std::string> words) {
+  CLI::App app(root.summary, root.name);
+  describe_to_parser(root, app);
+  const std::vector<const Command*> path = spell_out(root, words);
+  const Command& command = *path.back();
+  const CLI::App* parsed = &app;
+  std::string full_name = root.name;
+  for (size_t i = 1; i < path.size(); ++i) {
+    parsed = parsed->get_subcommand(path[i]->name);
+    full_name += " " + path[i]->name;
+  }
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
+    if (!command.run) throw CLI::CallForHelp();
+  } catch (const CLI::CallForHelp&) {
+    print_data(app.help());
+    return ExitStatus::done;
+  } catch (const CLI::CallForVersion& version) {
+    print_data(fmt::format("{}\n", version.what()));
+    return ExitStatus::done;
+  } catch (const CLI::ParseError& error) {
+    refuse("{}\nSee `{} --help`.", error.what(), full_name);
+  }
+  std::map<std::string, std::vector<std::string>> given;
+  for (const Option& option : command.options) given[option.key()] = given_values(option, *parsed);
+  return command.run(Arguments(std::move(given)));
+}
+
+}  // namespace truewheel

@@ -1,0 +1,73 @@
+#include "formats/elf/architecture.h"
+
+#include <elf.h>
+#include <sys/utsname.h>
+
+#include <array>
+
+#include "base/errors/error.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+constexpr uint16_t em_loongarch = 258;
+
+constexpr std::array<Architecture, 9> architecture_table{{
+    {"x86_64", EM_X86_64, true, false, 0x1000, "x86_64-linux-gnu", "x86_64", "x86_64"},
+    {"i686", EM_386, false, false, 0x1000, "i386-linux-gnu", "i386", "i686"},
+    {"aarch64", EM_AARCH64, true, false, 0x10000, "aarch64-linux-gnu", "aarch64", "aarch64"},
+    {"armv7l", EM_ARM, false, false, 0x1000, "arm-linux-gnueabihf", "armhf", "v7l"},
+    {"ppc64le", EM_PPC64, true, false, 0x10000, "powerpc64le-linux-gnu", "powerpc64le", "power8"},
+    {"ppc64", EM_PPC64, true, true, 0x10000, "powerpc64-linux-gnu", "powerpc64", "power8"},
+    {"s390x", EM_S390, true, true, 0x1000, "s390x-linux-gnu", "s390x", "s390x"},
+    {"riscv64", EM_RISCV, true, false, 0x1000, "riscv64-linux-gnu", "riscv64", "riscv64"},
+    {"loongarch64", em_loongarch, true, false, 0x10000, "loongarch64-linux-gnu", "loongarch64", "loongarch"},
+}};
+
+}  // namespace
+
+std::span<const Architecture> architectures() {
+  return architecture_table;
+}
+
+const Architecture* architecture_named(std::string_view name) {
+  std::string wanted = lowercase(trim(name));
+  if (wanted == "arm64") wanted = "aarch64";
+  if (wanted == "amd64" || wanted == "x86-64") wanted = "x86_64";
+  if (wanted == "i386") wanted = "i686";
+  if (wanted == "armv8l") wanted = "armv7l";
+  for (const Architecture& architecture : architecture_table) {
+    if (architecture.name == wanted) return &architecture;
+  }
+  return nullptr;
+}
+
+const Architecture* architecture_of(const ElfIdentity& identity) {
+  if (identity.os_abi != ELFOSABI_SYSV && identity.os_abi != ELFOSABI_GNU) return nullptr;
+  const bool hard_float_eabi =
+      (identity.flags & EF_ARM_EABIMASK) == EF_ARM_EABI_VER5 && (identity.flags & EF_ARM_ABI_FLOAT_HARD) != 0;
+  if (identity.machine == EM_ARM && !hard_float_eabi) return nullptr;
+  for (const Architecture& architecture : architecture_table) {
+    if (architecture.machine == identity.machine && architecture.is_64 == identity.is_64 &&
+        architecture.big_endian == identity.big_endian) {
+      return &architecture;
+    }
+  }
+  return nullptr;
+}
+
+const Architecture& host_architecture() {
+  utsname system{};
+  uname(&system);
+  const Architecture* architecture = architecture_named(system.machine);
+  if (architecture == nullptr) fail("no wheels are tagged for this machine's architecture, `{}`", system.machine);
+  return *architecture;
+}
+
+std::string architecture_label(const ElfIdentity& identity) {
+  if (const Architecture* architecture = architecture_of(identity)) return std::string(architecture->name);
+  return fmt::format("{}-bit ELF machine {} (OS ABI {})", identity.is_64 ? 64 : 32, identity.machine, identity.os_abi);
+}
+
+}  // namespace truewheel

@@ -1,0 +1,178 @@
+#include "formats/elf/editor/elf_editor.h"
+
+#include <elf.h>
+
+#include "base/log/log.h"
+#include "formats/elf/elf_tables.h"
+#include "base/system/environment.h"
+#include "base/system/process.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "formats/elf/editor/touch_ups.h"
+
+namespace truewheel {
+namespace {
+
+/// Never one from `PATH`: a version number does not say whether a patchelf damages files.
+std::string private_patchelf() {
+  const std::string folder = folder_of(executable_path());
+  const std::vector<std::string> places{folder_of(folder) + "/libexec/truewheel/patchelf",
+                                        folder + "/truewheel-patchelf"};
+  const auto found = std::ranges::find_if(places, is_file);
+  if (found == places.end()) {
+    fail("truewheel's own patchelf is missing; install truewheel again. Looked for {}", join_quoted(places));
+  }
+  return *found;
+}
+
+std::string strip_program(const Architecture& architecture) {
+  if (const auto chosen = environment_variable("STRIP")) return *chosen;
+  std::vector<std::string> names{fmt::format("{}-strip", architecture.multiarch), "llvm-strip"};
+  if (&architecture == &host_architecture()) names.insert(names.begin(), "strip");
+  const auto found =
+      std::ranges::find_if(names, [](const std::string& name) { return find_program(name).has_value(); });
+  if (found == names.end()) {
+    fail("`--strip` needs one of {} on PATH, or a program named in `STRIP`", join_quoted(names));
+  }
+  return *found;
+}
+
+bool has_symbols(ElfImage image) {
+  return std::ranges::any_of(read_sections(image.bytes, image.elf), [](const Section& section) {
+    return section.type == SHT_SYMTAB || (section.name.starts_with(".debug_") && (section.flags & SHF_ALLOC) == 0);
+  });
+}
+
+/// Single-file programs find their payload by reading back from the end of the file.
+void mind_trailing_data(ElfImage before, uint64_t new_size, const std::string& label) {
+  const uint64_t trailing = new_size == before.elf.size ? 0 : trailing_data_size(before);
+  if (trailing == 0) return;
+  const std::string what =
+      fmt::format("{} bytes of trailing data, which the edit moves from the end of the file", trailing);
+  if (before.elf.is_program()) {
+    fail("the program has {}. Link it with the search path it needs before the data is appended", what);
+  }
+  log_warning("`{}` has {}", label, what);
+}
+
+}  // namespace
+
+ElfEditor::ElfEditor(ScratchFolder& scratch) : scratch_(scratch), memory_(usable_memory() / 2) {}
+
+std::string ElfEditor::strip(ElfImage image, const std::string& path) {
+  const std::string output = scratch_.new_path();
+  const std::string program = strip_program(*architecture_of(image.elf.identity));
+  const ProcessResult result = run_process({program, "-s", "-o", output, path});
+  if (!result.succeeded()) fail("`{}` {}", program, result.describe_failure());
+  return output;
+}
+
+std::string ElfEditor::run_patchelf(const ElfFile& elf, const std::string& path,
+                                    const std::vector<std::string>& options) {
+  std::vector<std::string> command{private_patchelf(), "--page-size",
+                                   std::to_string(architecture_of(elf.identity)->page_size)};
+  command.insert(command.end(), options.begin(), options.end());
+  const std::string output = scratch_.new_path();
+  command.insert(command.end(), {"--output", output, path});
+  log_debug("{}", join(command, " "));
+  ProcessResult result;
+  // It holds the file twice when it grows it. Without huge pages, most of its time goes to page faults.
+  memory_.spend(2 * File::open(path).size(),
+                [&] { result = run_process(command, {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"}); });
+  if (!result.succeeded()) fail("patchelf {}", result.describe_failure());
+  return output;
+}
+
+std::string ElfEditor::patch(const ElfFile& elf, const std::string& path, const ElfEdit& edit) {
+  if (elf.section_count == 0) fail("it has no section headers, which patchelf needs. Link it without removing them");
+  // For some options, patchelf takes a value that starts with `@` as the name of a file that holds the value.
+  const auto literal = [&](const std::string& value) {
+    if (!value.starts_with('@')) return value;
+    const std::string file = scratch_.new_path();
+    write_file(file, value);
+    return "@" + file;
+  };
+  std::vector<std::string> options;
+  if (edit.soname) options.insert(options.end(), {"--set-soname", literal(*edit.soname)});
+  for (const auto& [from, to] : edit.replace_needed) options.insert(options.end(), {"--replace-needed", from, to});
+  for (const std::string& name : edit.remove_needed) options.insert(options.end(), {"--remove-needed", literal(name)});
+  if (edit.clear_executable_stack) options.emplace_back("--clear-execstack");
+  if (edit.search_path && edit.search_path->empty()) options.emplace_back("--remove-rpath");
+  if (!edit.search_path || edit.search_path->empty()) return run_patchelf(elf, path, options);
+
+  options.insert(options.end(), {"--set-rpath", join(*edit.search_path, ":")});
+  if (!edit.as_runpath) options.emplace_back("--force-rpath");
+  if (!elf.rpath || !elf.runpath) return run_patchelf(elf, path, options);
+  const std::string cleared = run_patchelf(elf, path, {"--remove-rpath"});  // It would keep both tags.
+  std::string output = run_patchelf(elf, cleared, options);
+  remove_tree(cleared);
+  return output;
+}
+
+EditedFile ElfEditor::judged(const Original& original, std::shared_ptr<const ByteSource> bytes,
+                             std::vector<Range> changes, const ElfEdit& edit) {
+  const auto elf = std::make_shared<ElfFile>(read_elf(*bytes));
+  const std::vector<std::string> faults = faults_of_edit(original.image(), {*bytes, *elf}, edit, changes);
+  if (!faults.empty()) fail("{}", join(faults, "; "));
+  return {std::move(bytes), elf, std::move(changes)};
+}
+
+EditedFile ElfEditor::verified(const Original& original, const std::string& path, std::vector<Range> cuts,
+                               const ElfEdit& edit) {
+  const auto edited = with_context("the file from patchelf", [&] {
+    auto refilled = std::make_shared<RefilledElf>(path, original.file, std::move(cuts));
+    touch_up(original.image(), *refilled);
+    return refilled;
+  });
+  return with_context("patchelf damaged the file", [&] { return judged(original, edited, edited->changes(), edit); });
+}
+
+/// Gives nothing when there is no such copy or the result is unsound: the file as it is then has the last word.
+EditedFile ElfEditor::apply_to_copy(const Original& original, const ElfEdit& edit, Copy kind) {
+  const std::vector<Range> cuts = kind == Copy::hollow ? choose_cuts(original.image()) : std::vector<Range>();
+  const std::string copy = scratch_.new_path();
+  EditedFile result;
+  try {
+    if (kind == Copy::hollow) write_hollow_copy(original.image(), cuts, copy);
+    if (kind == Copy::hollow || write_level_copy(original.image(), copy)) {
+      result = verified(original, patch(original.elf, copy, edit), cuts, edit);
+    }
+  } catch (const Error& error) {
+    log_debug("giving up on a {} copy: {}", kind == Copy::hollow ? "hollow" : "level", error.what());
+  }
+  remove_tree(copy);
+  return result;
+}
+
+EditedFile ElfEditor::apply_to_headers(const Original& original, const ElfEdit& edit) {
+  const bool is_program = original.elf.is_program();
+  EditedFile result;
+  if (is_program || !choose_cuts(original.image()).empty()) result = apply_to_copy(original, edit, Copy::hollow);
+  if (is_program && !result.bytes) result = apply_to_copy(original, edit, Copy::level);
+  return result.bytes ? result : verified(original, patch(original.elf, original.file->path(), edit), {}, edit);
+}
+
+/// Stripping comes first: strip lays out patchelf's added segment wrongly.
+EditedFile ElfEditor::strip_and_apply(const Original& original, const ElfEdit& edit) {
+  const std::string path = strip(original.image(), original.file->path());
+  const auto stripped = std::make_shared<const File>(File::open(path));
+  EditedFile result =
+      with_context("strip damaged the file (repair without `--strip`, or name another program in `STRIP`)",
+                   [&] { return judged(original, stripped, {{0, UINT64_MAX}}, {.strip = true}); });
+  if (edit.changes_headers()) result = apply_to_headers({stripped, *result.elf}, edit);
+  result.changes = changed_ranges(*original.file, *result.bytes);
+  remove_tree(path);
+  return result;
+}
+
+EditedFile ElfEditor::apply(const std::string& path, ElfEdit edit, const std::string& label) {
+  const auto file = std::make_shared<const File>(File::open(path));
+  const Original original{file, read_elf(*file)};
+  edit.strip = edit.strip && has_symbols(original.image());
+  if (edit.empty()) return {};
+  EditedFile result = edit.strip ? strip_and_apply(original, edit) : apply_to_headers(original, edit);
+  mind_trailing_data(original.image(), result.elf->size, label);
+  return result;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,184 @@
+#include "formats/elf/editor/hollow_elf.h"
+
+#include <elf.h>
+
+#include <bit>
+
+#include "formats/elf/elf_tables.h"
+#include "base/system/scratch.h"
+#include "formats/deflate/spool.h"
+
+namespace truewheel {
+namespace {
+
+constexpr uint64_t smallest_cut = 256 * 1024;
+constexpr uint64_t e_type = EI_NIDENT;
+
+uint64_t hollow_offset(const std::vector<Range>& cuts, uint64_t offset) {
+  uint64_t removed = 0;
+  for (const Range& cut : cuts) removed += cut.end <= offset ? cut.size() : 0;
+  return offset - removed;
+}
+
+uint64_t whole_offset(const std::vector<Range>& cuts, uint64_t offset) {
+  for (const Range& cut : cuts) offset += offset >= cut.begin ? cut.size() : 0;
+  return offset;
+}
+
+/// What lies between the cuts in a file of `size` bytes.
+std::vector<Range> kept_ranges(const std::vector<Range>& cuts, uint64_t size) {
+  std::vector<Range> kept{{0, size}};
+  for (const Range& cut : cuts) {
+    kept.back().end = cut.begin;
+    kept.push_back({cut.end, size});
+  }
+  return kept;
+}
+
+using OffsetMap = std::function<uint64_t(uint64_t)>;
+
+/// Passes every file offset in the three kinds of header through `map`. `locate` gives the place in `file` of a table
+/// whose offset is still unmapped.
+void remap_headers(const File& file, const OffsetMap& locate, const OffsetMap& map) {
+  const ElfIdentity identity = read_elf_identity(file).value_or(ElfIdentity());
+  const uint64_t word = word_size(identity);
+  const auto get = [&](const std::string& bytes, uint64_t at, uint64_t size) {
+    return ElfReader(std::string_view(bytes).substr(at), "a header", identity).integer(size);
+  };
+  const auto put = [&](std::string& bytes, uint64_t at, uint64_t value) {
+    bytes.replace(at, word, word_bytes(value, identity));
+  };
+  const auto remap_table = [&](uint64_t table_at, uint64_t count, uint64_t entry_size, uint64_t offset_at,
+                               uint64_t size_at) {
+    std::string table = file.read(locate(table_at), count * entry_size, "a header table");
+    for (uint64_t entry = 0; entry < table.size(); entry += entry_size) {
+      const uint64_t offset = get(table, entry + offset_at, word);
+      const uint64_t size = get(table, entry + size_at, word);
+      put(table, entry + offset_at, map(offset));
+      const bool occupies_file = entry_size != section_header_size(identity) || get(table, entry + 4, 4) != SHT_NOBITS;
+      if (occupies_file) put(table, entry + size_at, map(offset + size) - map(offset));
+    }
+    file.write_at(locate(table_at), table);
+  };
+
+  const uint64_t e_phoff = 24 + word;
+  const uint64_t e_shoff = e_phoff + word;
+  const uint64_t e_phnum = e_shoff + word + 8;
+  const uint64_t e_shnum = e_phnum + 4;
+  std::string header = file.read(0, e_shnum + 2, "the ELF header");
+  remap_table(get(header, e_phoff, word), get(header, e_phnum, 2), program_header_size(identity), word, 4 * word);
+  remap_table(get(header, e_shoff, word), get(header, e_shnum, 2), section_header_size(identity), 8 + 2 * word,
+              8 + 3 * word);
+  for (const uint64_t field : {e_phoff, e_shoff}) put(header, field, map(get(header, field, word)));
+  file.write_at(0, header);
+}
+
+}  // namespace
+
+uint64_t memory_size_field(const ElfFile& elf, const Segment& segment) {
+  const auto index = static_cast<uint64_t>(&segment - elf.segments.data());
+  return elf.program_headers_offset + index * program_header_size(elf.identity) + 5 * word_size(elf.identity);
+}
+
+std::vector<Range> choose_cuts(ElfImage image) {
+  const ElfFile& elf = image.elf;
+  if (elf.size < 4 * smallest_cut) return {};
+  uint64_t page = architecture_of(elf.identity)->page_size;
+  const Segment* last = elf.segment(PT_LOAD);
+  std::vector<uint64_t> landmarks{elf.program_headers_offset, elf.section_headers_offset};
+  for (const Segment& segment : elf.segments) {
+    page = std::max(page, segment.alignment);
+    if (segment.type == PT_LOAD) last = &segment;
+    landmarks.insert(landmarks.end(), {segment.offset, segment.offset + segment.file_size});
+  }
+  if (!std::has_single_bit(page) || page > elf.size) return {};
+  const std::vector<Section> sections = read_sections(image.bytes, elf);
+  for (const Section& section : sections) landmarks.push_back(section.offset);
+
+  constexpr size_t most_cuts = 64;
+  std::vector<Range> cuts;
+  for (const Section& section : sections) {
+    const bool opaque = section.type == SHT_PROGBITS || (section.type == SHT_STRTAB && section.name == ".strtab");
+    if (!opaque || !fits(section.offset, section.size, elf.size) || section.size < smallest_cut + 4 * page) continue;
+    const Range cut{round_up(section.offset, page) + page, (section.offset + section.size) / page * page - page};
+    // patchelf may grow the last segment, and works its size out from offsets.
+    const bool in_last_segment = cut.begin - last->offset < last->file_size;
+    const auto inside = [&](uint64_t offset) { return offset >= cut.begin && offset <= cut.end; };
+    if (!in_last_segment && std::ranges::none_of(landmarks, inside)) cuts.push_back(cut);
+    if (cuts.size() == most_cuts) break;
+  }
+  std::ranges::sort(cuts, {}, &Range::begin);
+  const auto overlap = [](const Range& left, const Range& right) { return right.begin <= left.end; };
+  return std::ranges::adjacent_find(cuts, overlap) == cuts.end() ? cuts : std::vector<Range>();
+}
+
+void write_hollow_copy(ElfImage image, const std::vector<Range>& cuts, const std::string& path) {
+  File file = File::create(path);
+  for (const Range& kept : kept_ranges(cuts, image.elf.size)) {
+    copy_bytes(ExtentSource({&image.bytes, kept.begin, kept.size()}), file);
+  }
+  const OffsetMap to_hollow = [&](uint64_t offset) { return hollow_offset(cuts, offset); };
+  remap_headers(file, to_hollow, to_hollow);
+  file.write_at(e_type, image.elf.identity.big_endian ? std::string{0, ET_DYN} : std::string{ET_DYN, 0});
+  file.close();
+}
+
+bool write_level_copy(ElfImage image, const std::string& path) {
+  constexpr uint64_t most_padding = 512 << 20;
+  const ElfFile& elf = image.elf;
+  const uint64_t base = elf.segment(PT_LOAD)->address - elf.segment(PT_LOAD)->offset;
+  uint64_t end = elf.size;
+  for (const Segment& load : elf.segments) {
+    if (load.type == PT_LOAD) end = std::max(end, load.address + load.memory_size - base);
+  }
+  if (end - elf.size > most_padding || elf.segment(PT_GNU_STACK) == nullptr) return false;
+  write_hollow_copy(image, {}, path);
+  const File file = File::open(path, File::Access::read_write);
+  if (end > elf.size) file.write_at(end - 1, std::string(1, '\0'));
+  // patchelf appends above the highest address that any header claims. The stack's header claims it until `touch_up`.
+  file.write_at(memory_size_field(elf, *elf.segment(PT_GNU_STACK)), word_bytes(base + end, elf.identity));
+  return true;
+}
+
+RefilledElf::RefilledElf(const std::string& path, std::shared_ptr<const File> original, std::vector<Range> cuts)
+    : hollow_(File::open(path, File::Access::read_write)),
+      original_(std::move(original)),
+      cuts_(std::move(cuts)),
+      size_(whole_offset(cuts_, hollow_.size())) {
+  remove_tree(path);  // The open file lasts as long as it is needed.
+  if (size_ > e_type + 2) hollow_.write_at(e_type, original_->read(e_type, 2));
+  if (cuts_.empty()) return;
+  if (size_ < cuts_.back().end) fail("it is cut short");
+  remap_headers(hollow_, std::identity(), [&](uint64_t offset) { return whole_offset(cuts_, offset); });
+}
+
+void RefilledElf::read_into(uint64_t offset, char* buffer, size_t count) const {
+  while (count > 0) {
+    const auto cut = std::ranges::upper_bound(cuts_, offset, {}, &Range::end);
+    const bool in_cut = cut != cuts_.end() && offset >= cut->begin;
+    const size_t step =
+        cut == cuts_.end() ? count : std::min<uint64_t>(count, (in_cut ? cut->end : cut->begin) - offset);
+    (in_cut ? *original_ : hollow_).read_into(in_cut ? offset : hollow_offset(cuts_, offset), buffer, step);
+    offset += step;
+    buffer += step;
+    count -= step;
+  }
+}
+
+void RefilledElf::write_at(uint64_t offset, std::string_view bytes) const {
+  hollow_.write_at(hollow_offset(cuts_, offset), bytes);
+}
+
+std::vector<Range> RefilledElf::changes() const {
+  std::vector<Range> changes;
+  for (const Range& kept : kept_ranges(cuts_, size_)) {
+    const uint64_t old_end = kept.end == size_ ? original_->size() : kept.end;
+    const ExtentSource before({original_.get(), kept.begin, old_end - kept.begin});
+    for (const Range& change : changed_ranges(before, ExtentSource({this, kept.begin, kept.size()}))) {
+      changes.push_back({kept.begin + change.begin, kept.begin + change.end});
+    }
+  }
+  return changes;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,72 @@
+#include "formats/elf/editor/touch_ups.h"
+
+#include <elf.h>
+
+#include "formats/elf/elf_tables.h"
+
+namespace truewheel {
+namespace {
+
+std::optional<uint64_t> file_offset(const ElfFile& elf, uint64_t address, uint64_t size) {
+  const Segment* load = elf.segment_holding(address, size);
+  if (load == nullptr) return std::nullopt;
+  return load->offset + (address - load->address);
+}
+
+/// Code that applies its own relocations reads the dynamic table through `_DYNAMIC`, whose address was fixed at link
+/// time. patchelf fills that place with one letter when it moves the table; this puts the old table back there.
+void restore_old_dynamic_table(ElfImage before, const RefilledElf& file, const ElfFile& after) {
+  const Segment* was = before.elf.segment(PT_DYNAMIC);
+  const Segment* is = after.segment(PT_DYNAMIC);
+  if (was == nullptr || is == nullptr || was->address == is->address) return;
+  const std::optional<uint64_t> offset = file_offset(after, was->address, was->file_size);
+  if (!offset) return;
+  const std::string filler = file.read(*offset, was->file_size);
+  if (filler.find_first_not_of(filler[0]) != std::string::npos) return;
+  file.write_at(*offset, read_mapped(before.bytes, before.elf, was->address, was->file_size, "the dynamic table"));
+}
+
+/// patchelf moves `.relr.dyn` when it lies just behind the program headers, and leaves DT_RELR pointing at the old
+/// place.
+void follow_moved_relr_table(const RefilledElf& file, const ElfFile& after) {
+  const auto entry = std::ranges::find(after.dynamic, dt_relr, &DynamicEntry::tag);
+  if (entry == after.dynamic.end()) return;
+  const std::vector<Section> sections = read_sections(file, after);
+  const auto table = std::ranges::find(sections, sht_relr, &Section::type);
+  if (table == sections.end() || table->address == entry->value) return;
+  const uint64_t word = word_size(after.identity);
+  const auto index = static_cast<uint64_t>(entry - after.dynamic.begin());
+  file.write_at(file_offset(after, after.segment(PT_DYNAMIC)->address, word).value() + (2 * index + 1) * word,
+                word_bytes(table->address, after.identity));
+}
+
+/// patchelf lengthens the program header table in place, but not a segment that ends with it.
+void cover_grown_program_headers(const RefilledElf& file, const ElfFile& after) {
+  const uint64_t table_end = after.program_headers_offset + after.segments.size() * program_header_size(after.identity);
+  for (const Segment& load : after.segments) {
+    const bool holds_start = load.type == PT_LOAD && after.program_headers_offset - load.offset < load.file_size;
+    if (!holds_start || load.offset + load.file_size >= table_end || load.file_size != load.memory_size) continue;
+    const std::string size = word_bytes(table_end - load.offset, after.identity);
+    file.write_at(memory_size_field(after, load) - size.size(), size + size);
+  }
+}
+
+/// Undoes `write_level_copy`.
+void restore_stack_size(const ElfFile& before, const RefilledElf& file, const ElfFile& after) {
+  const Segment* was = before.segment(PT_GNU_STACK);
+  const Segment* is = after.segment(PT_GNU_STACK);
+  if (was == nullptr || is == nullptr || was->memory_size == is->memory_size) return;
+  file.write_at(memory_size_field(after, *is), word_bytes(was->memory_size, after.identity));
+}
+
+}  // namespace
+
+void touch_up(ElfImage before, const RefilledElf& file) {
+  const ElfFile after = read_elf(file);
+  restore_old_dynamic_table(before, file, after);
+  follow_moved_relr_table(file, after);
+  cover_grown_program_headers(file, after);
+  restore_stack_size(before.elf, file, after);
+}
+
+}  // namespace truewheel

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/elf/editor/hollow_elf.h"
+
+namespace truewheel {
+
+/// Mends the things that patchelf is known to get wrong when it moves tables. The result is
+/// verified afterwards like any other.
+void touch_up(ElfImage before, const RefilledElf& file);
+
+}  // namespace truewheel

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes/changes.h"
+#include "formats/elf/elf_file.h"
+
+namespace truewheel {
+
+/// Everything to change in one ELF file. It is applied in one step and checked as a whole.
+struct ElfEdit {
+  std::optional<std::string> soname;
+  std::map<std::string, std::string> replace_needed;
+  std::vector<std::string> remove_needed;
+  std::optional<std::vector<std::string>> search_path;  // An empty list removes it.
+  bool as_runpath = false;  // Otherwise DT_RPATH, which is inherited and which `LD_LIBRARY_PATH` cannot override.
+  bool clear_executable_stack = false;
+  bool strip = false;
+
+  bool changes_headers() const {
+    return soname || !replace_needed.empty() || !remove_needed.empty() || search_path || clear_executable_stack;
+  }
+  bool empty() const { return !changes_headers() && !strip; }
+  bool operator==(const ElfEdit&) const = default;
+};
+
+/// One version of a file.
+struct ElfImage {
+  const ByteSource& bytes;
+  const ElfFile& elf;
+};
+
+/// Trusts no editor: returns a sentence for each way in which `after` is not `before` with exactly `edit` made.
+/// `changes` is their `changed_ranges`, which saves comparing again what is known to be the same.
+std::vector<std::string> faults_of_edit(ElfImage before, ElfImage after, const ElfEdit& edit,
+                                        const std::vector<Range>& changes);
+
+/// How many bytes follow everything that the file's headers describe, unless they are all zero.
+uint64_t trailing_data_size(ElfImage image);
+
+}  // namespace truewheel

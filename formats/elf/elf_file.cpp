@@ -1,0 +1,261 @@
+#include "formats/elf/elf_file.h"
+
+#include <elf.h>
+
+#include <bit>
+
+#include "formats/elf/elf_tables.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+constexpr size_t header_size_32 = 52;
+constexpr size_t header_size_64 = 64;
+constexpr uint64_t max_dynamic_entries = 65536;
+constexpr uint64_t max_note_size = 1 << 20;
+
+/// Fills in the header's fields and returns the number of program headers.
+uint16_t read_header(const ByteSource& source, ElfFile& elf) {
+  const std::string bytes = source.read(0, std::min<uint64_t>(source.size(), header_size_64));
+  if (!has_elf_magic(bytes)) fail("not an ELF file");
+  if (bytes.size() < header_size_32) fail("the ELF header is cut short");
+  if ((bytes[EI_CLASS] != ELFCLASS32 && bytes[EI_CLASS] != ELFCLASS64) ||
+      (bytes[EI_DATA] != ELFDATA2LSB && bytes[EI_DATA] != ELFDATA2MSB)) {
+    fail("the ELF header has an unknown word size or byte order");
+  }
+  elf.identity = {.is_64 = bytes[EI_CLASS] == ELFCLASS64,
+                  .big_endian = bytes[EI_DATA] == ELFDATA2MSB,
+                  .os_abi = static_cast<uint8_t>(bytes[EI_OSABI])};
+  ElfReader header(bytes, "the ELF header", elf.identity);
+  header.skip(EI_NIDENT);
+  elf.type = header.u16();
+  elf.identity.machine = header.u16();
+  header.skip(4);  // e_version
+  elf.entry = header.word();
+  elf.program_headers_offset = header.word();
+  elf.section_headers_offset = header.word();
+  elf.identity.flags = header.u32();
+  header.skip(2);  // e_ehsize
+  const uint16_t entry_size = header.u16();
+  const uint16_t count = header.u16();
+  header.skip(2);  // e_shentsize
+  elf.section_count = header.u16();
+  elf.section_names_index = header.u16();
+  elf.size = source.size();
+  elf.loadable = (elf.type == ET_DYN || elf.type == ET_EXEC) && architecture_of(elf.identity) != nullptr;
+  if (elf.loadable && (count == 0 || entry_size != program_header_size(elf.identity))) {
+    fail("the ELF header describes {} program headers of {} bytes", count, entry_size);
+  }
+  return count;
+}
+
+void read_segments(const ByteSource& source, uint16_t count, ElfFile& elf) {
+  constexpr std::string_view what = "the program header table";
+  const std::string bytes = source.read(elf.program_headers_offset, count * program_header_size(elf.identity), what);
+  for (ElfReader table(bytes, what, elf.identity); table.remaining() > 0;) {
+    Segment& segment = elf.segments.emplace_back();
+    segment.type = table.u32();
+    if (elf.identity.is_64) segment.flags = table.u32();
+    segment.offset = table.word();
+    segment.address = table.word();
+    table.word();  // p_paddr
+    segment.file_size = table.word();
+    segment.memory_size = table.word();
+    if (!elf.identity.is_64) segment.flags = table.u32();
+    segment.alignment = table.word();
+  }
+}
+
+void read_properties(std::string_view description, ElfFile& elf) {
+  constexpr uint32_t x86_isa_needed = 0xc0008002;
+  const uint64_t padding = elf.identity.is_64 ? 8 : 4;
+  for (ElfReader list(description, "a GNU property", elf.identity); list.remaining() >= 12;) {
+    const uint32_t type = list.u32();
+    const uint32_t size = list.u32();
+    if (type == x86_isa_needed && size == 4 && elf.identity.machine == EM_X86_64) {
+      const uint32_t levels = list.u32();
+      elf.x86_isa_level = std::max(1, static_cast<int>(std::bit_width(levels & 0xFU)));
+      return;
+    }
+    list.skip(std::min<uint64_t>(round_up(size, padding), list.remaining()));
+  }
+}
+
+/// Notes are advice, and padding between them varies, so a malformed one ends the walk without an error.
+void read_notes(const ByteSource& source, const Segment& segment, ElfFile& elf) {
+  if (segment.file_size > max_note_size) return;
+  const std::string bytes = source.read(segment.offset, segment.file_size, "a note segment");
+  const uint64_t padding = segment.alignment == 8 ? 8 : 4;
+  for (uint64_t at = 0; fits(at, 12, bytes.size());) {
+    ElfReader note(std::string_view(bytes).substr(at), "a note", elf.identity);
+    const uint64_t name_size = note.u32();
+    const uint64_t description_size = note.u32();
+    const uint32_t type = note.u32();
+    const uint64_t description_at = round_up(at + 12 + name_size, padding);
+    if (!fits(description_at, description_size, bytes.size())) return;
+    const std::string_view description = std::string_view(bytes).substr(description_at, description_size);
+    if (note.take(name_size) == std::string_view("GNU\0", 4)) {
+      if (type == NT_GNU_BUILD_ID) elf.build_id = description;
+      if (type == NT_GNU_PROPERTY_TYPE_0) read_properties(description, elf);
+    }
+    at = round_up(description_at + description_size, padding);
+  }
+}
+
+/// The loader finds the table by its address and reads up to DT_NULL.
+void read_dynamic_entries(const ByteSource& source, const Segment& segment, ElfFile& elf) {
+  constexpr std::string_view what = "the dynamic table";
+  const uint64_t size = std::min(segment.file_size, max_dynamic_entries * 2 * word_size(elf.identity));
+  const std::string bytes = read_mapped(source, elf, segment.address, size, what);
+  for (ElfReader table(bytes, what, elf.identity);;) {
+    const DynamicEntry entry{table.word(), table.word()};
+    if (entry.tag == DT_NULL) return;
+    elf.dynamic.push_back(entry);
+  }
+}
+
+void read_dynamic_facts(const ByteSource& source, ElfFile& elf) {
+  StringTable strings(source, elf);
+  for (const DynamicEntry& entry : elf.dynamic) {
+    if (entry.tag == DT_NEEDED) elf.needed.push_back(strings.copy(entry.value));
+    if (entry.tag == DT_FILTER) elf.filtees.push_back(strings.copy(entry.value));
+    if (entry.tag == DT_SONAME) elf.soname = strings.copy(entry.value);
+    if (entry.tag == DT_RPATH) elf.rpath = strings.copy(entry.value);
+    if (entry.tag == DT_RUNPATH) elf.runpath = strings.copy(entry.value);
+  }
+  elf.version_needs = read_version_needs(source, elf, strings);
+  elf.version_definitions = read_version_definitions(source, elf, strings);
+  elf.symbol_count = count_symbols(source, elf);
+  for_each_symbol(source, elf, strings, [&](const Symbol& symbol) {
+    if (symbol.name.empty()) return;
+    if (symbol.section == SHN_UNDEF) {
+      elf.imports.push_back({strings.keep(symbol.name), static_cast<uint16_t>(symbol.version & 0x7FFFU),
+                             ELF64_ST_BIND(symbol.info) == STB_WEAK});
+    } else if (ELF64_ST_TYPE(symbol.info) == STT_FUNC &&
+               (symbol.name.starts_with("PyInit_") || symbol.name.starts_with("init") ||
+                symbol.name.starts_with("_cffi_pypyinit_"))) {
+      elf.module_initialisers.push_back(strings.keep(symbol.name));
+    }
+  });
+}
+
+void read_loaded_parts(const ByteSource& source, ElfFile& elf) {
+  if (elf.segment(PT_LOAD) == nullptr) fail("there is no loadable segment");
+  uint64_t note_bytes = 0;
+  for (const Segment& segment : elf.segments) {
+    if (segment.type == PT_LOAD && segment.file_size > 0 && !fits(segment.offset, segment.file_size, elf.size)) {
+      fail("a loadable segment passes the end of the file");
+    }
+    if (segment.type != PT_NOTE && segment.type != PT_GNU_PROPERTY) continue;
+    note_bytes += std::min(segment.file_size, max_note_size);
+    if (note_bytes <= 16 * max_note_size) read_notes(source, segment, elf);
+  }
+  if (const Segment* segment = elf.segment(PT_INTERP)) {
+    const std::string path =
+        source.read(segment->offset, std::min<uint64_t>(segment->file_size, 4096), "the interpreter");
+    elf.interpreter = path.substr(0, path.find('\0'));
+  }
+  if (const Segment* segment = elf.segment(PT_DYNAMIC)) {
+    read_dynamic_entries(source, *segment, elf);
+    read_dynamic_facts(source, elf);
+  }
+}
+
+/// A separate debug file keeps the program headers of the file it describes, but none of its code.
+bool is_debug_file(const ByteSource& source, const ElfFile& elf) {
+  try {
+    return std::ranges::any_of(read_sections(source, elf), [](const Section& section) {
+      return section.type == SHT_NOBITS && (section.name == ".text" || section.name == ".dynamic");
+    });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+const Segment* ElfFile::segment(uint32_t segment_type) const {
+  const auto found = std::ranges::find(segments, segment_type, &Segment::type);
+  return found == segments.end() ? nullptr : &*found;
+}
+
+std::optional<uint64_t> ElfFile::dynamic_value(uint64_t tag) const {
+  const auto found = std::ranges::find(dynamic.rbegin(), dynamic.rend(), tag, &DynamicEntry::tag);
+  if (found == dynamic.rend()) return std::nullopt;
+  return found->value;
+}
+
+const Segment* ElfFile::segment_holding(uint64_t address, uint64_t count) const {
+  const auto found = std::ranges::find_if(segments, [&](const Segment& load) {
+    return load.type == PT_LOAD && address >= load.address && fits(address - load.address, count, load.file_size);
+  });
+  return found == segments.end() ? nullptr : &*found;
+}
+
+bool ElfFile::is_library() const {
+  return loadable && type == ET_DYN && !dynamic.empty() && (dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_PIE) == 0;
+}
+
+bool ElfFile::is_program() const {
+  return type == ET_EXEC || (dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0 || (interpreter && !soname);
+}
+
+bool ElfFile::imports_symbol(std::string_view name) const {
+  return std::ranges::find(imports, name, &Import::name) != imports.end();
+}
+
+std::vector<std::string> ElfFile::search_path() const {
+  const std::string text = runpath.value_or(rpath.value_or(""));
+  return text.empty() ? std::vector<std::string>() : split(text, ':');
+}
+
+std::optional<Libc> ElfFile::libc() const {
+  if (interpreter) return has_text(*interpreter, "ld-musl-") ? Libc::musl : Libc::glibc;
+  for (const std::string& name : needed) {
+    if (name == "libc.so" || name.starts_with("libc.musl-") || name.starts_with("ld-musl-")) return Libc::musl;
+    if (name == "libc.so.6" || name == "libm.so.6" || name.starts_with("ld-linux")) return Libc::glibc;
+  }
+  return std::nullopt;
+}
+
+bool is_extension_module(const ElfFile& elf, std::string_view path) {
+  const std::string name = base_name(path);
+  const std::string stem = name.substr(0, name.find('.'));
+  return std::ranges::any_of(elf.module_initialisers, [&](const std::string& function) {
+    return function == "PyInit_" + stem || function == "init" + stem || function == "_cffi_pypyinit_" + stem;
+  });
+}
+
+bool has_elf_magic(std::string_view first_bytes) {
+  return first_bytes.starts_with(ELFMAG);
+}
+
+std::optional<ElfIdentity> read_elf_identity(const ByteSource& source) {
+  ElfFile elf;
+  try {
+    read_header(source, elf);
+  } catch (const Error&) {
+    if (!elf.loadable) return std::nullopt;
+  }
+  return elf.identity;
+}
+
+ElfFile read_elf(const ByteSource& source) {
+  ElfFile elf;
+  const uint16_t program_header_count = read_header(source, elf);
+  if (!elf.loadable) return elf;
+  ElfFile header_only = elf;
+  header_only.loadable = false;
+  try {
+    read_segments(source, program_header_count, elf);
+    read_loaded_parts(source, elf);
+  } catch (const Error&) {
+    if (!is_debug_file(source, elf)) throw;
+    return header_only;
+  }
+  return !elf.dynamic_value(DT_STRTAB) && is_debug_file(source, elf) ? header_only : elf;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,100 @@
+// What the dynamic loader sees of an ELF file. The facts come from the program headers and the dynamic table, as
+// they do for the loader; section headers may be absent. Word size and byte order end here: every number is 64-bit.
+// Format: https://gabi.xinuos.com/ and, for versions, the LSB's "Symbol Versioning".
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes/byte_source.h"
+#include "formats/elf/architecture.h"
+
+namespace truewheel {
+
+struct Segment {
+  uint32_t type;
+  uint32_t flags;
+  uint64_t offset;
+  uint64_t address;
+  uint64_t file_size;
+  uint64_t memory_size;
+  uint64_t alignment;
+};
+
+struct DynamicEntry {
+  uint64_t tag;
+  uint64_t value;
+};
+
+struct VersionNeed {
+  std::string library;
+  std::string version;
+  bool weak = false;  // The loader only warns when it is absent.
+  uint16_t index = 0;
+  uint32_t hash = 0;  // The loader compares this before the name.
+
+  bool operator==(const VersionNeed&) const = default;
+};
+
+/// An undefined dynamic symbol.
+struct Import {
+  std::string name;
+  uint16_t version_index = 0;  // A `VersionNeed::index`, or under 2 when unversioned.
+  bool weak = false;
+};
+
+struct ElfFile {
+  ElfIdentity identity;
+  uint16_t type = 0;
+  uint64_t size = 0;
+  uint64_t entry = 0;
+  uint64_t program_headers_offset = 0;
+  uint64_t section_headers_offset = 0;
+  uint16_t section_count = 0;
+  uint16_t section_names_index = 0;
+  /// False for object files, core dumps, separate debug files and GPU code. These are data; only the header is read.
+  bool loadable = false;
+
+  std::vector<Segment> segments;
+  std::vector<DynamicEntry> dynamic;
+  std::optional<std::string> interpreter;
+  std::optional<std::string> soname;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  std::vector<std::string> needed;
+  std::vector<std::string> filtees;  // DT_FILTER: loaded like a need, but patchelf cannot rename it.
+  std::vector<VersionNeed> version_needs;
+  std::vector<std::string> version_definitions;
+  uint64_t symbol_count = 0;
+  std::vector<Import> imports;
+  std::vector<std::string> module_initialisers;  // Defined `PyInit_*`, `init*` and `_cffi_pypyinit_*` functions.
+  int x86_isa_level = 1;
+  std::string build_id;
+
+  const Segment* segment(uint32_t segment_type) const;
+  std::optional<uint64_t> dynamic_value(uint64_t tag) const;
+  /// The loaded segment whose file contents hold `count` bytes at `address`.
+  const Segment* segment_holding(uint64_t address, uint64_t count) const;
+  /// Whether `dlopen` and DT_NEEDED can load it.
+  bool is_library() const;
+  /// Made to be run. An old PIE is known only by its interpreter, so a file can be both.
+  bool is_program() const;
+  bool imports_symbol(std::string_view name) const;
+  /// The entries of the search path in force: DT_RUNPATH when there is one, else DT_RPATH.
+  std::vector<std::string> search_path() const;
+  /// From the interpreter and the needed names; nothing when they do not tell.
+  std::optional<Libc> libc() const;
+};
+
+/// Whether Python can import the file at `path`: it defines the function that its name calls for.
+bool is_extension_module(const ElfFile& elf, std::string_view path);
+
+bool has_elf_magic(std::string_view first_bytes);
+/// Reads only the header. Nothing when `source` is not an ELF file.
+std::optional<ElfIdentity> read_elf_identity(const ByteSource& source);
+/// Fails, naming the table, on a file that is damaged or not ELF.
+ElfFile read_elf(const ByteSource& source);
+
+}  // namespace truewheel

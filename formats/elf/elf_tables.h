@@ -1,0 +1,98 @@
+// Readers for the tables that an ELF file's headers point to.
+#pragma once
+
+#include <functional>
+
+#include "formats/elf/elf_file.h"
+
+namespace truewheel {
+
+/// No table is read past this size. libtorch's largest, its symbol names, has under 10 MB.
+constexpr uint64_t max_elf_table_size = 256 << 20;
+
+constexpr uint64_t dt_relr = 36;  // Older <elf.h> lack these.
+constexpr uint64_t dt_relr_size = 35;
+constexpr uint32_t sht_relr = 19;
+
+inline uint64_t word_size(const ElfIdentity& identity) {
+  return identity.is_64 ? 8 : 4;
+}
+
+inline uint64_t program_header_size(const ElfIdentity& identity) {
+  return identity.is_64 ? 56 : 32;
+}
+
+inline uint64_t section_header_size(const ElfIdentity& identity) {
+  return identity.is_64 ? 64 : 40;
+}
+
+inline uint64_t symbol_size(const ElfIdentity& identity) {
+  return identity.is_64 ? 24 : 16;
+}
+
+inline uint64_t round_up(uint64_t value, uint64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+/// An address or offset as the file stores it.
+std::string word_bytes(uint64_t value, const ElfIdentity& identity);
+
+class ElfReader : public ByteReader {
+ public:
+  ElfReader(std::string_view bytes, std::string_view what, const ElfIdentity& identity)
+      : ByteReader(bytes, what, identity.big_endian), word_size_(word_size(identity)) {}
+  uint64_t word() { return integer(word_size_); }
+
+ private:
+  size_t word_size_;
+};
+
+/// The bytes that are loaded at `address`.
+std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
+                        std::string_view what);
+
+/// DT_STRTAB. Entries may share one long string, so what is read and kept from it is rationed.
+class StringTable {
+ public:
+  StringTable(const ByteSource& source, const ElfFile& elf);
+  std::string_view at(uint64_t offset);
+  std::string keep(std::string_view text);
+  std::string copy(uint64_t offset) { return keep(at(offset)); }
+
+ private:
+  std::string bytes_;
+  uint64_t read_ = 0;
+  uint64_t kept_ = 0;
+};
+
+struct Symbol {
+  std::string_view name;
+  uint64_t value;
+  uint64_t size;
+  uint16_t section;
+  uint16_t version;
+  uint8_t info;
+  uint8_t other;
+};
+
+/// No header holds this number; it follows from the hash table.
+uint64_t count_symbols(const ByteSource& source, const ElfFile& elf);
+void for_each_symbol(const ByteSource& source, const ElfFile& elf, StringTable& strings,
+                     const std::function<void(const Symbol&)>& visit);
+
+std::vector<VersionNeed> read_version_needs(const ByteSource& source, const ElfFile& elf, StringTable& strings);
+std::vector<std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf, StringTable& strings);
+
+struct Section {
+  std::string name;
+  uint32_t type;
+  uint64_t flags;
+  uint64_t address;
+  uint64_t offset;
+  uint64_t size;
+};
+
+/// Empty when the file has no section headers.
+std::vector<Section> read_sections(const ByteSource& source, const ElfFile& elf);
+
+}  // namespace truewheel

@@ -1,0 +1,110 @@
+// Linkers read a shared library through its section headers: `.dynsym`, `.dynstr` and `.dynamic` are all they need.
+#include "formats/elf/link_stub.h"
+
+#include <elf.h>
+
+#include "base/errors/error.h"
+
+namespace truewheel {
+namespace {
+
+enum SectionIndex : uint16_t { no_section, text, dynsym, dynstr, dynamic, shstrtab, section_count };
+
+constexpr uint64_t function_size = 4;
+
+struct StubSection {
+  std::string_view name;
+  uint32_t type;
+  uint64_t flags;
+  uint32_t link;
+  uint32_t info;
+  uint64_t entry_size;
+  std::string bytes;
+};
+
+/// Appends `value` in little-endian order.
+void put(std::string& bytes, uint64_t value, size_t size) {
+  for (size_t i = 0; i < size; ++i) bytes += static_cast<char>(value >> (8 * i));
+}
+
+uint64_t add_name(std::string& table, std::string_view name) {
+  const uint64_t offset = table.size();
+  table.append(name).push_back('\0');
+  return offset;
+}
+
+std::vector<StubSection> stub_sections(const std::string& soname, const std::vector<std::string>& functions) {
+  std::string names(1, '\0');
+  std::string symbols(sizeof(Elf64_Sym), '\0');
+  uint64_t address = sizeof(Elf64_Ehdr);  // `.text` comes first.
+  for (const std::string& function : functions) {
+    put(symbols, add_name(names, function), 4);
+    put(symbols, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 1);
+    put(symbols, STV_DEFAULT, 1);
+    put(symbols, text, 2);
+    put(symbols, address, 8);
+    put(symbols, function_size, 8);
+    address += function_size;
+  }
+  std::string entries;
+  for (const uint64_t word : {uint64_t{DT_SONAME}, add_name(names, soname), uint64_t{DT_NULL}, uint64_t{0}}) {
+    put(entries, word, 8);
+  }
+  return {
+      {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, 0, std::string(functions.size() * function_size, '\0')},
+      {".dynsym", SHT_DYNSYM, SHF_ALLOC, dynstr, 1, sizeof(Elf64_Sym), symbols},
+      {".dynstr", SHT_STRTAB, SHF_ALLOC, 0, 0, 0, names},
+      {".dynamic", SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, dynstr, 0, sizeof(Elf64_Dyn), entries},
+      {".shstrtab", SHT_STRTAB, 0, 0, 0, 0, std::string(1, '\0')},
+  };
+}
+
+std::string file_header(const Architecture& architecture, uint64_t section_headers_offset) {
+  std::string header = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT};
+  header.resize(EI_NIDENT);
+  put(header, ET_DYN, 2);
+  put(header, architecture.machine, 2);
+  put(header, EV_CURRENT, 4);
+  put(header, 0, 8);  // e_entry
+  put(header, 0, 8);  // e_phoff
+  put(header, section_headers_offset, 8);
+  put(header, architecture.machine == EM_PPC64 ? 2 : 0, 4);  // e_flags: little-endian POWER uses ABI version 2.
+  put(header, sizeof(Elf64_Ehdr), 2);
+  put(header, sizeof(Elf64_Phdr), 2);
+  put(header, 0, 2);  // e_phnum
+  put(header, sizeof(Elf64_Shdr), 2);
+  put(header, section_count, 2);
+  put(header, shstrtab, 2);
+  return header;
+}
+
+}  // namespace
+
+std::string link_stub(const std::string& soname, const std::vector<std::string>& functions,
+                      const Architecture& architecture) {
+  if (!architecture.is_64 || architecture.big_endian) {
+    fail("no stub of `{}` can be made for {}", soname, architecture.name);
+  }
+  constexpr uint64_t alignment = 8;
+  std::vector<StubSection> sections = stub_sections(soname, functions);
+  std::string body;
+  std::string table(sizeof(Elf64_Shdr), '\0');
+  for (const StubSection& section : sections) {
+    const uint64_t offset = sizeof(Elf64_Ehdr) + body.size();
+    put(table, add_name(sections.back().bytes, section.name), 4);
+    put(table, section.type, 4);
+    put(table, section.flags, 8);
+    put(table, section.flags == 0 ? 0 : offset, 8);  // sh_addr
+    put(table, offset, 8);
+    put(table, section.bytes.size(), 8);
+    put(table, section.link, 4);
+    put(table, section.info, 4);
+    put(table, alignment, 8);
+    put(table, section.entry_size, 8);
+    body += section.bytes;
+    body.resize((body.size() + alignment - 1) / alignment * alignment);
+  }
+  return file_header(architecture, sizeof(Elf64_Ehdr) + body.size()) + body + table;
+}
+
+}  // namespace truewheel

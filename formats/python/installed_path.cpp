@@ -1,0 +1,67 @@
+#include "formats/python/installed_path.h"
+
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+constexpr std::string_view prefix_folder = "/home/environment";
+constexpr std::string_view scripts_folder = "/home/environment/bin";
+constexpr std::string_view site_folder = "/home/environment/lib/python/site-packages";
+
+}  // namespace
+
+std::string installed_path(std::string_view member) {
+  const size_t slash = member.find('/');
+  const size_t second = slash == std::string_view::npos ? slash : member.find('/', slash + 1);
+  if (second == std::string_view::npos || !member.substr(0, slash).ends_with(".data")) {
+    return join_path(site_folder, member);
+  }
+  const std::string_view scheme = member.substr(slash + 1, second - slash - 1);
+  const std::string_view rest = member.substr(second + 1);
+  if (scheme == "platlib" || scheme == "purelib") return join_path(site_folder, rest);
+  if (scheme == "scripts") return join_path(scripts_folder, rest);
+  if (scheme == "data") return join_path(prefix_folder, rest);
+  return join_path(prefix_folder, member);
+}
+
+std::string site_path(std::string_view relative) {
+  return normal_path(join_path(site_folder, relative));
+}
+
+std::string folder_reached(const std::string& entry, std::string_view from_folder) {
+  const std::string python_folder = folder_of(site_folder);
+  std::string path = normal_path(replace_token(entry, "ORIGIN", from_folder));
+  if (path.starts_with(python_folder)) {
+    path.erase(python_folder.size(), path.find('/', python_folder.size()) - python_folder.size());
+  }
+  return path;
+}
+
+bool is_in_site_packages(std::string_view installed) {
+  return installed.starts_with(site_folder) &&
+         (installed.size() == site_folder.size() || installed[site_folder.size()] == '/');
+}
+
+bool is_script(std::string_view installed) {
+  return folder_of(installed) == scripts_folder;
+}
+
+std::string origin_entry(std::string_view from_folder, std::string_view to_folder) {
+  return join_path("$ORIGIN", relative_path(from_folder, to_folder));
+}
+
+std::string replace_token(const std::string& entry, const std::string& token, std::string_view value) {
+  std::vector<std::string> parts = split(replace_all(entry, "${" + token + "}", value), '/');
+  for (std::string& part : parts) {
+    if (part == "$" + token) part = value;
+  }
+  return join(parts, "/");
+}
+
+bool starts_at_origin(std::string_view entry) {
+  return entry == "$ORIGIN" || entry.starts_with("$ORIGIN/") || entry.starts_with("${ORIGIN}");
+}
+
+}  // namespace truewheel

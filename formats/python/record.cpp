@@ -1,0 +1,57 @@
+#include "formats/python/record.h"
+
+#include "base/bytes/digest.h"
+#include "base/errors/error.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+/// Removes one field from `line`, and the comma after it.
+std::string take_field(std::string_view& line) {
+  std::string field;
+  while (line.starts_with('"')) {
+    const size_t close = line.find('"', 1);
+    if (close == std::string_view::npos) fail("RECORD has a quote that is not closed");
+    field += line.substr(1, close - 1);
+    line.remove_prefix(close + 1);
+    if (line.starts_with('"')) field += '"';
+  }
+  const size_t comma = std::min(line.find(','), line.size());
+  field += line.substr(0, comma);
+  line.remove_prefix(std::min(comma + 1, line.size()));
+  return field;
+}
+
+std::string csv_field(const std::string& text) {
+  return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+}  // namespace
+
+std::vector<RecordRow> parse_record(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<RecordRow> rows;
+  for (std::string_view line : split_lines(text)) {
+    if (trim(line).empty()) continue;
+    RecordRow& row = rows.emplace_back();
+    row.path = take_field(line);
+    row.hash = trim(take_field(line));
+    row.size = trim(take_field(line));
+  }
+  return rows;
+}
+
+std::string record_text(const std::vector<RecordRow>& rows) {
+  std::string text;
+  for (const RecordRow& row : rows) {
+    text += csv_field(row.path) + ',' + csv_field(row.hash) + ',' + csv_field(row.size) + "\r\n";
+  }
+  return text;
+}
+
+std::string record_hash(std::string_view sha256_digest) {
+  return "sha256=" + to_base64_url(sha256_digest);
+}
+
+}  // namespace truewheel

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/python/metadata.h"
+
+namespace truewheel {
+
+/// Refuses texts that are not requirements, and two that would replace the same field.
+void check_new_requirements(const std::vector<std::string>& texts);
+
+/// Replaces the one `Requires-Dist` that has the name in `text`, and returns what it was. The field keeps its marker,
+/// and its extras unless `text` gives some. A marker in `text` only says which of several fields is meant.
+std::string set_requirement(Metadata& metadata, const std::string& text);
+
+}  // namespace truewheel

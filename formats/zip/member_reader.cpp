@@ -1,0 +1,102 @@
+#include "formats/zip/member_reader.h"
+
+#include "formats/deflate/compress.h"
+
+namespace truewheel {
+
+MemberReader::MemberReader(const ByteSource& archive, const ZipEntry& entry, ByteSink observe)
+    : archive_(archive), entry_(entry), observe_(std::move(observe)) {
+  if (!entry.deflated) return;
+  inflater_ =
+      std::make_unique<Inflater>(archive, entry.data_offset, entry.compressed_size,
+                                 [this](BlockStart block, std::string_view window) { note_block(block, window); });
+}
+
+void MemberReader::note_block(BlockStart block, std::string_view window) {
+  constexpr uint64_t block_spacing = 8192;
+  const uint64_t checkpoint_spacing = std::max<uint64_t>(512 * 1024, entry_.size / 256);
+  if (blocks_.empty() || block.offset >= blocks_.back().offset + block_spacing) blocks_.push_back(block);
+  if (checkpoints_.empty() || block.offset >= checkpoints_.back().block.offset + checkpoint_spacing) {
+    checkpoints_.push_back({block, std::string(window)});
+  }
+}
+
+/// Leaves the reader at or before `offset`, as near as it can get without inflating.
+void MemberReader::seek_towards(uint64_t offset) const {
+  BlockStart target{.offset = std::min(offset, frontier_)};
+  std::string_view window;
+  if (inflater_) {
+    if (checkpoints_.empty()) return;
+    const auto offset_of = [](const Checkpoint& checkpoint) { return checkpoint.block.offset; };
+    const Checkpoint& nearest = *(std::ranges::upper_bound(checkpoints_, target.offset, {}, offset_of) - 1);
+    target = nearest.block;
+    window = nearest.window;
+  }
+  if (offset >= piece_offset_ && target.offset <= piece_offset_ + piece_.size()) return;
+  if (inflater_) inflater_->resume(target, window);
+  piece_ = {};
+  piece_offset_ = target.offset;
+}
+
+bool MemberReader::advance(size_t wanted) const {
+  piece_offset_ += piece_.size();
+  piece_ = {};
+  if (inflater_) {
+    piece_ = inflater_->next(wanted);
+  } else {
+    stored_piece_.resize(std::min<uint64_t>({wanted, 256 * 1024, entry_.size - piece_offset_}));
+    archive_.read_into(entry_.data_offset + piece_offset_, stored_piece_.data(), stored_piece_.size());
+    piece_ = stored_piece_;
+  }
+  const uint64_t end = piece_offset_ + piece_.size();
+  if (end > entry_.size) fail("it holds more than the {} bytes that its header gives", entry_.size);
+  work_ += piece_.size();
+  if (work_ / 32 > entry_.size + (8 << 20)) fail("its tables are too scattered to read");
+  if (end > frontier_) {
+    const std::string_view fresh = piece_.substr(frontier_ - piece_offset_);
+    frontier_ = end;
+    crc_ = update_crc32(crc_, fresh);
+    if (observe_) observe_(fresh);
+  }
+  return !piece_.empty();
+}
+
+void MemberReader::read_into(uint64_t offset, char* buffer, size_t count) const {
+  constexpr size_t first_look = 64;  // Enough to tell an ELF file.
+  if (count > 0) seek_towards(offset);
+  while (count > 0) {
+    if (offset < piece_offset_ + piece_.size()) {
+      const size_t copied = piece_.copy(buffer, count, offset - piece_offset_);
+      offset += copied;
+      buffer += copied;
+      count -= copied;
+    } else if (!advance(offset + count <= first_look ? first_look : SIZE_MAX)) {
+      fail("it holds less than the {} bytes that its header gives", entry_.size);
+    }
+  }
+}
+
+void MemberReader::finish() {
+  seek_towards(frontier_);
+  while (advance()) {
+  }
+  if (frontier_ != entry_.size) fail("it holds less than the {} bytes that its header gives", entry_.size);
+  if (crc_ != entry_.crc) fail("bad CRC: its content has {:08x} and its header says {:08x}", crc_, entry_.crc);
+  if (inflater_ && (inflater_->bit_position() + 7) / 8 != entry_.compressed_size) {
+    fail("its compressed data ends before the size that its header gives");
+  }
+}
+
+void stream_member(const ZipArchive& archive, const ZipEntry& entry, const ByteSink& sink) {
+  with_context("`" + entry.name + "`", [&] { MemberReader(*archive.file, entry, sink).finish(); });
+}
+
+std::string read_member(const ZipArchive& archive, const ZipEntry& entry) {
+  if (entry.size > max_text_size) fail("`{}` is over the limit of {} MiB", entry.name, max_text_size >> 20);
+  std::string content;
+  content.reserve(entry.size);
+  stream_member(archive, entry, [&](std::string_view piece) { content += piece; });
+  return content;
+}
+
+}  // namespace truewheel

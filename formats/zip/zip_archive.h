@@ -1,0 +1,57 @@
+// Reads the structure of a ZIP file (PKWARE APPNOTE 6.3, sections 4.3 and 4.5.3).
+//
+// libzip hides local headers and the position of each member's data. Both matter here: installers disagree exactly
+// where local and central headers do, and members are copied and inflated in parallel straight from the file.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/system/file.h"
+
+namespace truewheel {
+
+constexpr uint64_t max_members = 2'000'000;
+constexpr uint64_t max_expanded_size = uint64_t{256} << 30;
+
+/// MS-DOS date in the high half and time in the low half, so that later is greater.
+using DosTime = uint32_t;
+/// UTC, kept within the years 1980 to 2107 that ZIP can express.
+DosTime dos_time_from_unix(int64_t seconds);
+/// The same time, or a near one when its fields are out of range.
+DosTime valid_dos_time(DosTime time);
+
+struct ZipEntry {
+  std::string name;
+  bool deflated = false;  // Otherwise stored.
+  uint32_t crc = 0;
+  uint64_t size = 0;
+  uint64_t compressed_size = 0;
+  uint64_t data_offset = 0;
+  DosTime time = 0;
+  unsigned mode = 0644;  // Permission bits.
+  bool is_link = false;
+
+  bool is_folder() const { return name.ends_with('/'); }
+};
+
+/// Something that Python's zipfile lets pass and a stricter reader does not.
+struct ZipFlaw {
+  std::string message;
+  bool only_for_pypi = false;  // Otherwise uv refuses it too.
+};
+
+struct ZipArchive {
+  std::shared_ptr<const File> file;
+  std::vector<ZipEntry> entries;  // In the order of the central directory.
+  std::vector<ZipFlaw> flaws;
+};
+
+/// Fails on a file whose members cannot be told apart and read; lesser faults are listed in `flaws`.
+ZipArchive open_zip(const std::string& path);
+/// The same for any bytes, leaving `file` empty.
+ZipArchive read_zip(const ByteSource& source);
+
+}  // namespace truewheel

@@ -1,0 +1,1 @@
+add_layer(remote ABOVE repair LIBRARIES pugixml::pugixml PkgConfig::LIBARCHIVE PkgConfig::LIBCURL)

@@ -1,0 +1,142 @@
+#include "remote/hotfix/hotfix.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/log/log.h"
+#include "base/system/scratch.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "repair/compare/difference.h"
+
+namespace truewheel {
+namespace {
+
+struct Tally {
+  size_t sent = 0;
+  size_t in_place = 0;
+  std::vector<std::string> failed;
+  size_t in_no_store = 0;
+  bool pages_are_stale = false;
+  /// The listed wheel that each published name came from, and the hash it was given.
+  std::map<std::string, std::pair<std::string, std::string>> results;
+};
+
+std::string path_in_new_folder(ScratchFolder& scratch, const std::string& name) {
+  const std::string folder = scratch.new_path();
+  make_folders(folder);
+  return join_path(folder, name);
+}
+
+/// The mended copy of `path`, which it replaces in the scratch folder; or `path`, when there is nothing to mend.
+std::string mend_in_scratch(const std::string& path, const Mend& mend, ScratchFolder& scratch) {
+  const MendedWheel result = mend_wheels({path}, mend, {.folder = scratch.new_path(), .skip_unchanged = true}).front();
+  if (result.written) remove_tree(path);
+  return result.path;
+}
+
+/// After an earlier run, the index serves the mended wheel under the original's hash. A store's record of that
+/// wheel's checksum comes over a signed request, so it is as good a witness as the page.
+bool a_store_vouches(const std::vector<Store>& stores, const std::string& name, const std::string& sha256) {
+  return std::ranges::any_of(stores, [&](const Store& store) {
+    const std::optional<StoredObject> stored = find_object(store, name);
+    return stored && stored->sha256 == sha256;
+  });
+}
+
+/// A hotfix may replace only the wheel that it is a fix of: the one it fetched, or one that mends to the same members.
+void require_same_origin(const Hotfix& hotfix, const Store& store, const Publication& mended,
+                         const std::string& fetched_sha256, ScratchFolder& scratch) {
+  const std::optional<StoredObject> stored = find_object(store, mended.name);
+  if (!stored || stored->sha256 == fetched_sha256) return;
+  const std::string path = path_in_new_folder(scratch, mended.name);
+  if (download_object(store, mended.name, path) == fetched_sha256) return remove_tree(path);
+  with_context(
+      fmt::format("store {} has another wheel under this name, which only `index publish` replaces", store.name), [&] {
+        const std::string theirs = mend_in_scratch(path, hotfix.mend, scratch);
+        if (!is_same(compare_wheels(Wheel::open(theirs), Wheel::open(mended.path)))) {
+          fail("it does not mend to the same members");
+        }
+        remove_tree(theirs);
+      });
+}
+
+void keep_copy(const Publication& mended, const std::string& folder) {
+  const std::string path = join_path(folder, mended.name);
+  if (is_file(path)) {
+    if (same_bytes(File::open(path), File::open(mended.path))) return;
+    fail("`{}` exists, and is not the mended wheel; move it, or choose another `--wheel-dir`", path);
+  }
+  PendingFile copy(path);
+  copy_bytes(File::open(mended.path), copy.file());
+  copy.commit();
+}
+
+void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile& listed, Tally& tally) {
+  const auto holds_it = [&](const Store& store) { return find_object(store, listed.name).has_value(); };
+  if (std::ranges::none_of(hotfix.stores, holds_it)) {
+    log_warning("no store holds `{}`, so the file that the index serves is not replaced; check the folder in `--store`",
+                listed.name);
+    ++tally.in_no_store;
+  }
+  ScratchFolder scratch(hotfix.keep_in.value_or(""));
+  const std::string path = path_in_new_folder(scratch, listed.name);
+  const std::string fetched_sha256 = index.fetch(listed, path, [&](const std::string& sha256) {
+    if (!a_store_vouches(hotfix.stores, listed.name, sha256)) return false;
+    log_info("the index's hash is out of date; the download has the checksum that a store records");
+    return tally.pages_are_stale = true;
+  });
+  const Publication mended = prepare_publication(mend_in_scratch(path, hotfix.mend, scratch));
+  const auto& [origin, sha256] = tally.results.try_emplace(mended.name, listed.name, mended.sha256).first->second;
+  if (sha256 != mended.sha256) fail("both this wheel and `{}` would be published as `{}`", origin, mended.name);
+
+  std::vector<Delivery> deliveries;
+  for (const Store& store : hotfix.stores) {
+    const Delivery& delivery = deliveries.emplace_back(survey_store(store, mended));
+    if (delivery.wheel == Presence::different) require_same_origin(hotfix, store, mended, fetched_sha256, scratch);
+    if (delivery.replaces() && !hotfix.publishing.overwrite) fail("{}", describe_conflict(delivery, mended));
+  }
+  if (hotfix.keep_in) keep_copy(mended, *hotfix.keep_in);
+  if (mended.sha256 != fetched_sha256) tally.pages_are_stale = true;
+  for (const Delivery& delivery : deliveries) deliver(delivery, mended, hotfix.publishing);
+  ++(std::ranges::all_of(deliveries, &Delivery::complete) ? tally.in_place : tally.sent);
+}
+
+void log_summary(const Tally& tally, bool dry_run) {
+  log_info("{} {}, {} already in every store, {} failed.", counted(tally.sent, "wheel", "wheels"),
+           dry_run ? "would be published" : "published", tally.in_place, tally.failed.size());
+  if (!tally.failed.empty()) {
+    log_info("Failed: {}. Once the cause is gone, the same command finishes the job.", join_quoted(tally.failed));
+  }
+  if (tally.in_no_store > 0) {
+    log_warning("no store held {} that the index lists; its users get the fix only if it serves from a `--store`",
+                counted(tally.in_no_store, "wheel", "wheels"));
+  }
+  if (dry_run) {
+    log_info("This was a dry run: nothing was uploaded.");
+  } else if (tally.pages_are_stale || tally.sent > 0) {
+    log_info("The index's pages need rebuilding: until then, installers refuse a wheel whose hash has changed.");
+  }
+}
+
+}  // namespace
+
+ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, const std::vector<ListedFile>& wheels) {
+  if (hotfix.keep_in) make_folders(*hotfix.keep_in);
+  // Wrong keys or a wrong address should show before the first gigabyte is fetched.
+  for (const Store& store : hotfix.stores) require_bucket(store);
+  Tally tally;
+  for (size_t i = 0; i < wheels.size(); ++i) {
+    log_info("[{}/{}] {}", i + 1, wheels.size(), wheels[i].name);
+    try {
+      fix_wheel(hotfix, index, wheels[i], tally);
+    } catch (const Error& error) {
+      log_line(LogLevel::error, error.what());
+      tally.failed.push_back(wheels[i].name);
+    }
+  }
+  log_summary(tally, hotfix.publishing.dry_run);
+  return tally.failed.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,26 @@
+// Mends published wheels where they are, one at a time, so that only one and its mended copy are ever on disk.
+//
+// No journal is kept. The stores are the record: a rerun sees what each holds, and sends what is lacking.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "remote/index/package_index.h"
+#include "repair/flow/edit_job.h"
+#include "remote/store/publish.h"
+
+namespace truewheel {
+
+struct Hotfix {
+  Mend mend;
+  std::vector<Store> stores;
+  PublishOptions publishing;
+  std::optional<std::string> keep_in;  // A folder for the mended wheels.
+};
+
+/// A wheel that fails does not stop the others. Ends with a summary.
+ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, const std::vector<ListedFile>& wheels);
+
+}  // namespace truewheel

@@ -1,0 +1,42 @@
+// Reads a package index over HTTP.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "remote/http/http.h"
+#include "remote/index/selection.h"
+
+namespace truewheel {
+
+class PackageIndex {
+ public:
+  /// `url` is what pip takes as `--index-url`.
+  PackageIndex(const std::string& url, HttpOptions options);
+
+  /// See `select_files`. Each project's page is read once.
+  std::vector<ListedFile> find(const Requirement& requirement, const FileFilter& filter);
+  /// The files of all the requirements, each once. Requirements with no file are reported together.
+  std::vector<ListedFile> find_all(const std::vector<Requirement>& requirements, const FileFilter& filter);
+
+  /// Says whether to accept a file, given its SHA-256 in hex, although the index lists another hash.
+  using Voucher = std::function<bool(const std::string&)>;
+  /// Downloads to `path` and returns the SHA-256 in hex. A wrong hash gets one more try, and is then an error.
+  std::string fetch(const ListedFile& file, const std::string& path, const Voucher& vouches_for = {}) const;
+  /// The METADATA of a wheel, without downloading the wheel if the index serves it separately.
+  std::string fetch_metadata(const ListedFile& wheel) const;
+
+ private:
+  std::vector<ListedFile> read_page(const std::string& project) const;
+
+  std::string url_;
+  HttpOptions options_;
+  std::map<std::string, std::vector<ListedFile>> pages_;
+};
+
+/// False when the index lists no hash.
+bool has_listed_hash(const ByteSource& bytes, const ListedHash& hash);
+
+}  // namespace truewheel

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "remote/rpm/payload.h"
+
+namespace truewheel {
+
+struct Payload {
+  std::string package;  // For messages.
+  std::vector<PayloadEntry> entries;
+};
+
+/// Moves the payloads' files to their places in the empty folder `root`. Every symlink ends up relative and inside
+/// `root`, so compilers can use the tree as it is. Only the owner may write, and no file or folder is setuid or setgid.
+/// Packages that put different things at one path are an error.
+void lay_out(std::span<const Payload> payloads, const std::string& root);
+
+}  // namespace truewheel

@@ -1,0 +1,152 @@
+#include "repair/wheel/scan.h"
+
+#include <numeric>
+
+#include "base/bytes/digest.h"
+#include "base/log/log.h"
+#include "formats/elf/library_names.h"
+#include "base/system/parallel.h"
+#include "formats/zip/member_reader.h"
+
+namespace truewheel {
+namespace {
+
+/// A smaller member is inflated again sooner than it is written and read back.
+constexpr uint64_t least_worth_keeping = 4 << 20;
+constexpr uint64_t most_kept = uint64_t{4} << 30;
+
+struct Inspection {
+  Member member;
+  std::optional<Damage> damage;
+  std::optional<Unpacked> unpacked;
+};
+
+bool starts_as_elf(const Wheel& wheel, const ZipEntry& entry) {
+  constexpr uint64_t magic_size = 4;
+  return entry.size >= magic_size && has_elf_magic(MemberReader(*wheel.archive().file, entry).read(0, magic_size));
+}
+
+/// `keep_at`, when not empty, is where an ELF member is unpacked to in place of being hashed.
+void read_content(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, const std::string& keep_at,
+                  Progress* progress, Inspection& result) {
+  std::optional<Hasher> hasher;
+  std::optional<File> kept;
+  std::optional<LibraryNameScanner> scanner;
+  if (!keep_at.empty() && starts_as_elf(wheel, entry)) kept.emplace(File::create(keep_at));
+  if (!kept && depth == SurveyDepth::everything) hasher.emplace();
+  bool at_start = true;
+  MemberReader reader(*wheel.archive().file, entry, [&](std::string_view piece) {
+    if (std::exchange(at_start, false) && has_elf_magic(piece)) scanner.emplace();
+    if (scanner) scanner->feed(piece);
+    if (hasher) hasher->update(piece);
+    if (kept) kept->append(piece);
+    if (progress != nullptr) progress->advance(piece.size());
+  });
+  if (depth == SurveyDepth::everything) reader.finish();
+  if (at_start && entry.size > 0) reader.read(0, 1);
+  if (hasher) result.member.sha256 = hasher->finish();
+  if (kept) result.unpacked = {keep_at, reader.blocks()};
+  if (!scanner) return;
+  try {
+    const ElfFile& elf = *(result.member.elf = std::make_shared<ElfFile>(kept ? read_elf(*kept) : read_elf(reader)));
+    // Data usually precedes the dynamic table, but the names are wanted even where it does not.
+    for (const Segment& segment :
+         calls_dlopen(elf) && depth != SurveyDepth::everything ? elf.segments : std::vector<Segment>()) {
+      if (segment.file_size > 0 && fits(segment.offset, segment.file_size, elf.size)) {
+        reader.read(segment.offset + segment.file_size - 1, 1);
+      }
+    }
+    result.member.dlopen_names = scanner->names(elf);
+  } catch (const Error& error) {
+    reader.finish();  // A bad CRC is the better explanation.
+    result.damage = {entry.name, std::string("damaged ELF file: ") + error.what(), true};
+  }
+}
+
+Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, const std::string& keep_at,
+                          Progress* progress) {
+  Inspection result{.member = {.name = entry.name, .size = entry.size, .crc = entry.crc, .mode = entry.mode}};
+  try {
+    const bool is_source = entry.name.ends_with(".py") || entry.name.ends_with(".h");
+    if (depth == SurveyDepth::everything || (depth == SurveyDepth::binaries && !is_source)) {
+      read_content(wheel, entry, depth, keep_at, progress, result);
+    }
+  } catch (const Error& error) {
+    result.damage = {entry.name, error.what(), false};
+  }
+  if (result.damage &&
+      !keep_at.empty()) {  // The fault may be the scratch folder's, and keeping it was only to save time.
+    remove_tree(keep_at);
+    return inspect_member(wheel, entry, depth, "", nullptr);
+  }
+  return result;
+}
+
+void read_metadata(const Wheel& wheel, WheelContents& contents) {
+  const auto if_present = [&](const char* file) {
+    return wheel.find(wheel.dist_info() + file) != nullptr ? std::optional(wheel.read(wheel.dist_info() + file))
+                                                           : std::nullopt;
+  };
+  contents.name = wheel.name();
+  contents.dist_info = wheel.dist_info();
+  contents.metadata = wheel.read(wheel.dist_info() + "/METADATA");
+  contents.wheel_info = wheel.read(wheel.dist_info() + "/WHEEL");
+  contents.declarations = if_present(declarations_file);
+  contents.sbom = if_present(sbom_file);
+}
+
+}  // namespace
+
+void Survey::require_intact() const {
+  Problems problems;
+  for (const Damage& each : damage) problems.add("`{}`: {}", each.member, each.cause);
+  problems.raise_if_any();
+}
+
+Survey survey_wheel(const Wheel& wheel, SurveyDepth depth, ScratchFolder* scratch) {
+  Survey survey;
+  read_metadata(wheel, survey.contents);
+  const std::vector<ZipEntry>& entries = wheel.entries();
+  std::vector<size_t> order(entries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return entries[i].size; });
+
+  std::vector<std::string> keep_at(entries.size());
+  uint64_t room = scratch == nullptr ? 0 : std::min(most_kept, free_space(scratch->path()) / 4);
+  uint64_t total = 0;
+  for (const size_t i : order) {
+    total += entries[i].size;
+    if (entries[i].size < least_worth_keeping || entries[i].size > room) continue;
+    room -= entries[i].size;
+    keep_at[i] = scratch->new_path();
+  }
+
+  Progress progress("Reading", total);
+  std::vector<Inspection> results(entries.size());
+  parallel_for(order.size(), [&](size_t n) {
+    const size_t i = order[n];
+    if (!entries[i].is_folder()) results[i] = inspect_member(wheel, entries[i], depth, keep_at[i], &progress);
+  });
+  for (Inspection& result : results) {
+    if (result.damage) survey.damage.push_back(*result.damage);
+    if (result.unpacked) survey.unpacked.emplace(result.member.name, std::move(*result.unpacked));
+    if (!result.member.name.empty()) survey.contents.members.push_back(std::move(result.member));
+  }
+  return survey;
+}
+
+Member survey_member(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth) {
+  const Inspection result = inspect_member(wheel, entry, depth, "", nullptr);
+  if (result.damage) fail("`{}`: {}", entry.name, result.damage->cause);
+  return result.member;
+}
+
+Unpacked unpack_member(const Wheel& wheel, const ZipEntry& entry, ScratchFolder& scratch) {
+  File file = File::create(scratch.new_path());
+  MemberReader reader(*wheel.archive().file, entry, [&](std::string_view piece) { file.append(piece); });
+  reader.finish();
+  file.close();
+  return {file.path(), reader.blocks()};
+}
+
+}  // namespace truewheel

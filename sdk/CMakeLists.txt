@@ -1,0 +1,1 @@
+add_layer(sdk ABOVE bundler)

@@ -1,0 +1,114 @@
+#include "sdk/install/sdk.h"
+
+#include <algorithm>
+
+#include "base/text/spelling.h"
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+
+void add_to_wheels(std::vector<SdkWheel>& wheels, const SdkComponent& component, const std::string& site,
+                   const std::string& via) {
+  auto wheel = std::ranges::find(wheels, component.distribution, &SdkWheel::distribution);
+  if (wheel == wheels.end()) {
+    wheel = wheels.insert(wheel, {component.distribution, via, relative_path(site, folder_of(component.library))});
+  }
+  add_unique(wheel->libraries, component.soname);
+}
+
+SdkVersion SdkVersion::parse(std::string_view text) {
+  text = trim(text);
+  std::vector<std::string> parts = split(text.substr(0, text.find_first_not_of("0123456789.")), '.');
+  parts.resize(3);
+  const auto number = [&](size_t i) { return parse_unsigned(parts[i]).value_or(0); };
+  return {number(0), number(1), number(2)};
+}
+
+std::string SdkVersion::series() const {
+  return fmt::format("{}.{}", major, minor);
+}
+
+std::string SdkVersion::text() const {
+  return fmt::format("{}.{}.{}", major, minor, patch);
+}
+
+void check_version_request(const SdkRequest& request) {
+  if (!request.version) return;
+  const std::vector<std::string> parts = split(trim(*request.version), '.');
+  if (parts.size() > 2 || !parse_unsigned(parts.front()) || !parse_unsigned(parts.back())) {
+    refuse("the version to find must be a major such as `12`, or a major and minor such as `12.8`, not `{}`",
+           *request.version);
+  }
+}
+
+bool meets_request(const SdkVersion& version, const SdkRequest& request) {
+  if (!request.version) return true;
+  const SdkVersion wanted = SdkVersion::parse(*request.version);
+  return version.major == wanted.major && version.minor >= wanted.minor;
+}
+
+std::optional<uint64_t> defined_number(const std::string& header_path, std::string_view macro) {
+  const std::string text = read_file_if_present(header_path).value_or("");
+  for (const std::string_view line : split_lines(text)) {
+    if (!has_text(line, macro)) continue;
+    const std::vector<std::string> words = split_list(line, "# \t");
+    if (words.size() >= 3 && words[0] == "define" && words[1] == macro) return parse_unsigned(words[2]);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> unversioned_name(std::string_view file_name) {
+  const size_t suffix = file_name.rfind(".so");
+  if (suffix == std::string_view::npos) return std::nullopt;
+  const std::string_view numbers = file_name.substr(suffix + 3);
+  if (!numbers.empty() && (numbers[0] != '.' || numbers.find_first_not_of("0123456789.") != std::string_view::npos)) {
+    return std::nullopt;
+  }
+  return std::string(file_name.substr(0, suffix + 3));
+}
+
+bool is_shared_library_named(std::string_view file_name, std::string_view name) {
+  return unversioned_name(file_name) == fmt::format("lib{}.so", name);
+}
+
+std::optional<std::string> find_shared_library(SystemLibraries& system, const std::vector<std::string>& folders,
+                                               std::string_view name, std::vector<std::string>& rejections) {
+  for (const std::string& folder : folders) {
+    for (const std::string& entry : list_folder(folder)) {
+      if (!entry.starts_with("lib") || !is_shared_library_named(entry, name)) continue;
+      std::string path = join_path(folder, entry);
+      const Probe probe = system.probe(path);
+      if (probe.library != nullptr) return path;
+      if (!probe.rejection.empty()) add_unique(rejections, fmt::format("`{}`: {}", path, probe.rejection));
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> known_components(const std::vector<std::string>& asked,
+                                          const std::vector<std::string>& known) {
+  std::vector<std::string> names;
+  for (const std::string& name : asked) {
+    const auto match =
+        std::ranges::find_if(known, [&](const std::string& other) { return lowercase(other) == lowercase(name); });
+    if (match == known.end()) {
+      refuse("unknown component `{}`{}\nThe components are: {}", name, did_you_mean(name, known), join(known, ", "));
+    }
+    add_unique(names, *match);
+  }
+  return names;
+}
+
+std::vector<std::string> newest_folders_first(const std::string& parent, const std::string& pattern) {
+  std::vector<std::string> folders;
+  for (const std::string& entry : list_folder(parent)) {
+    const std::string path = join_path(parent, entry);
+    if (glob_matches(pattern, entry) && is_folder(path)) folders.push_back(path);
+  }
+  std::ranges::sort(folders, [](const auto& left, const auto& right) { return compare_naturally(left, right) > 0; });
+  return folders;
+}
+
+}  // namespace truewheel
