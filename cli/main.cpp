@@ -4,8 +4,8 @@
 #include "base/system/environment.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
-#include "formats/zip/zip_writer.h"
 #include "cli/commands/commands.h"
+#include "formats/zip/zip_writer.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only logging the error can throw.
   using namespace truewheel;

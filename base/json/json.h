@@ -14,4 +14,10 @@ std::string json_text(const Json& value);
 /// Fails on text that is not JSON or nests deeper than any real document.
 Json parse_json(std::string_view text);
 
+constexpr int max_json_depth = 64;
+
+/// Copying and printing a value recurse, so depth is checked on the text, before there is a value. A parser callback
+/// could do it, but then each closing brace searches its whole parent.
+void require_shallow_json(std::string_view text, int deepest);
+
 }  // namespace truewheel

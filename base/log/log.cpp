@@ -90,7 +90,10 @@ void Progress::advance(uint64_t bytes) {
   if (now < next_report_ms_) return;
   next_report_ms_ = next_report_time(now);
   const std::string amount = fmt::format("{} of {}", human_size(done_), human_size(total_));
-  if (!on_terminal()) return write_stderr(fmt::format("{}: {}\n", label_, amount));
+  if (!on_terminal()) {
+    write_stderr(fmt::format("{}: {}\n", label_, amount));
+    return;
+  }
   // A line that wraps cannot be erased, so the bar takes what the text leaves of the terminal's width.
   const size_t columns = terminal_columns() - 1;
   const size_t text_size = label_.size() + std::string_view(" [] 999.9 MB of 999.9 MB").size();

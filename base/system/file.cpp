@@ -109,10 +109,6 @@ std::optional<std::string> read_file_if_present(const std::string& path) {
   return read_file(path);
 }
 
-std::string read_saved_text(const std::string& path, uint64_t limit) {
-  return clean_saved_text(read_file(path, limit));
-}
-
 void write_file(const std::string& path, std::string_view bytes) {
   File file = File::create(path);
   file.append(bytes);

@@ -50,8 +50,6 @@ constexpr uint64_t max_text_size = 256 << 20;
 std::string read_file(const std::string& path, uint64_t limit = max_text_size);
 /// Nothing when the file is absent or unreadable.
 std::optional<std::string> read_file_if_present(const std::string& path);
-/// A file that a person wrote, through `clean_saved_text`.
-std::string read_saved_text(const std::string& path, uint64_t limit = max_text_size);
 void write_file(const std::string& path, std::string_view bytes);
 void copy_bytes(const ByteSource& from, File& to);
 bool same_bytes(const ByteSource& left, const ByteSource& right);

@@ -1,3 +1,15 @@
+// One pool of threads runs every `parallel_for`, and loops may nest.
+//
+// For example, a repair loops over members (depth 1), and compressing one member loops over its chunks (depth 2). With
+// two threads and the members `libtorch.so` and `a.py`, each thread starts one. The second soon has no member left to
+// start, so it takes chunks of `libtorch.so`, and both cores stay busy to the end.
+//
+// Why nesting cannot deadlock:
+//   1. The caller of a loop runs that loop's tasks itself, so a loop never waits for a free worker.
+//   2. Once all its tasks are started, the caller waits only for tasks that other threads are running.
+//   3. While it waits it takes only tasks of deeper loops. A shallower task could be long, or could need a lock that
+//      the waiting caller holds further up its own stack.
+// So a thread only ever waits for work that is running and is at least as deep as its own, and the deepest can finish.
 #include "base/system/parallel.h"
 
 #include <algorithm>
@@ -39,7 +51,6 @@ class WorkerPool {
     loops_.push_back(&loop);
     changed_.notify_all();
     while (loop.has_more() || loop.running > 0) {
-      // While it waits, the caller takes only deeper work: that is short, and cannot be waiting for this loop.
       run_one(loop.has_more() ? &loop : loop_with_work(loop.depth), lock);
     }
     std::erase(loops_, &loop);
@@ -70,8 +81,12 @@ class WorkerPool {
     return best;
   }
 
+  /// Runs the next task of `loop` without the lock. With no loop, sleeps until something changes.
   void run_one(Loop* loop, std::unique_lock<std::mutex>& lock) {
-    if (loop == nullptr) return changed_.wait(lock);
+    if (loop == nullptr) {
+      changed_.wait(lock);
+      return;
+    }
     const size_t index = loop->next++;
     ++loop->running;
     lock.unlock();
@@ -88,7 +103,8 @@ class WorkerPool {
       loop->failed_index = index;
       loop->error = std::move(error);
     }
-    if (--loop->running == 0 && !loop->has_more()) changed_.notify_all();
+    --loop->running;
+    if (loop->running == 0 && !loop->has_more()) changed_.notify_all();
   }
 
   std::mutex mutex_;

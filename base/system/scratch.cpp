@@ -122,7 +122,8 @@ void write_output_file(const std::string& path, std::string_view bytes) {
                               : access(path.c_str(), F_OK) == 0 && !is_file(path);
   if (!is_special) {
     make_folders(folder_of(path));
-    return write_file_atomically(real_path(path).value_or(path), bytes);
+    write_file_atomically(real_path(path).value_or(path), bytes);
+    return;
   }
   const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(path.c_str(), "abe"), std::fclose);
   if (!stream || std::fwrite(bytes.data(), 1, bytes.size(), stream.get()) != bytes.size() ||

@@ -22,30 +22,6 @@ std::string_view take_number(std::string_view& text) {
   return digits;
 }
 
-void append_utf8(std::string& text, uint32_t code) {
-  if (code < 0x80) return text.push_back(static_cast<char>(code));
-  const int trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> uint32_t {
-    return static_cast<uint8_t>(bytes[at + (big_endian ? 0 : 1)]) * 256U +
-           static_cast<uint8_t>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    uint32_t code = unit(at);
-    if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code - 0xD800) << 10) + (unit(at) & 0x3FFU);
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -137,35 +113,6 @@ int compare_naturally(std::string_view left, std::string_view right) {
     right.remove_prefix(1);
   }
   return left.compare(right);
-}
-
-bool is_utf8(std::string_view text) {
-  for (size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<uint8_t>(text[at++]);
-    if (lead < 0x80) continue;
-    if (lead < 0xC2 || lead > 0xF4) return false;
-    const size_t trailing = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3);
-    if (text.size() - at < trailing) return false;
-    uint32_t code = lead & (0x3FU >> trailing);
-    for (size_t i = 0; i < trailing; ++i) {
-      const auto next = static_cast<uint8_t>(text[at++]);
-      if ((next & 0xC0U) != 0x80) return false;
-      code = (code << 6) | (next & 0x3FU);
-    }
-    const bool overlong = (trailing == 2 && code < 0x800) || (trailing == 3 && code < 0x10000);
-    if (overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
-  }
-  return true;
-}
-
-std::string clean_saved_text(std::string_view bytes) {
-  std::string text;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    text = from_utf16(bytes.substr(2), bytes[0] == '\xFE');
-  } else {
-    text = bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  }
-  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 std::string printable(std::string_view text) {

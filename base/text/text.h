@@ -62,9 +62,6 @@ std::optional<uint64_t> parse_unsigned(std::string_view text);
 /// Orders texts with the numbers in them compared as numbers ("2.9" before "2.17"): negative, zero or positive.
 int compare_naturally(std::string_view left, std::string_view right);
 
-bool is_utf8(std::string_view text);
-/// A file as an editor saved it, as UTF-8 with LF endings and no BOM. Reads UTF-8, and UTF-16 with a BOM.
-std::string clean_saved_text(std::string_view bytes);
 /// `text` with control characters other than LF and tab written as `\xNN`, so that input cannot drive a terminal.
 std::string printable(std::string_view text);
 

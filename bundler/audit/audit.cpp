@@ -1,179 +1,91 @@
 #include "bundler/audit/audit.h"
 
+#include <algorithm>
+
+#include "base/errors/error.h"
+#include "bundler/audit/archive.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
-#include "formats/elf/layout.h"
-#include "bundler/policy/special_libraries.h"
-#include "formats/python/installed_path.h"
+#include "bundler/audit/elf_files.h"
+#include "bundler/audit/metadata.h"
+#include "bundler/audit/needs.h"
+#include "bundler/audit/pypi.h"
+#include "bundler/audit/tags.h"
+#include "bundler/manifest/declarations_file.h"
 #include "bundler/resolve/resolver.h"
 #include "bundler/resolve/siblings.h"
-#include "bundler/resolve/violations.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
 
-void audit_tags(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules, Findings& findings) {
-  std::set<std::string> judged;
-  for (const std::string& platform : wheel.name.platforms) {
-    const std::optional<PlatformTag> tag = parse_platform_tag(platform);
-    if (!tag) {
-      findings.add("tag-unearned", "", fmt::format("the wheel is tagged `{}` but holds binaries", platform));
-      continue;
-    }
-    if (!tag->libc()) {
-      findings.add("tag-not-portable", "", fmt::format("`{}` promises nothing about the user's system", platform));
-      continue;
-    }
-    const TagVerdict verdict = judge_tag(*tag, resolution, rules.check_isa);
-    if (!verdict.some_binary_runs) {
-      findings.add("wrong-architecture", "", fmt::format("no binary in the wheel runs on `{}`", platform));
-    } else if (!verdict.policy) {
-      findings.add("tag-unearned", "", fmt::format("`{}` is older than any system with that architecture", platform));
-    } else if (!verdict.is_earned() && judged.insert(verdict.policy->name).second) {
-      const Policy* best = best_policy(rules.target, resolution, rules.check_isa);
-      findings.add("tag-unearned", "",
-                   fmt::format("`{}` is not earned:\n{}", platform, explain_violations(verdict.violations, best)));
-    }
+/// Nothing when the name is not a Linux wheel's.
+std::optional<Target> audit_target(const WheelContents& wheel, const AuditOptions& options, Findings& findings) {
+  std::optional<Target> target;
+  const auto read_target = [&] { target = target_if_any(wheel, options.requested); };
+  if (!succeeds(FindingCode::wrong_architecture, findings, read_target)) return std::nullopt;
+
+  // A wheel may hold only data or GPU code. One with binaries must have some for its own platform.
+  const bool has_binaries =
+      std::ranges::any_of(wheel.members, [](const Member& member) { return member.elf && member.elf->loadable; });
+  if (has_binaries &&
+      succeeds(FindingCode::wrong_architecture, findings, [&] { target_of(wheel, options.requested); })) {
+    audit_foreign_modules(wheel, *target, findings);
   }
+  return target ? *target : Target{&host_architecture()};  // A pure wheel can still lack a declared file.
 }
 
-/// The libraries that importing an extension module loads. A plugin that is opened later finds them there.
-std::set<const Binary*> loaded_by_imports(const Resolution& resolution) {
-  std::vector<const Binary*> pending;
-  std::ranges::copy_if(resolution.binaries, std::back_inserter(pending), &Binary::is_extension_module);
-  std::set<const Binary*> loaded(pending.begin(), pending.end());
-  while (!pending.empty()) {
-    const Binary* binary = pending.back();
-    pending.pop_back();
-    for (const Need& need : binary->needs) {
-      if (need.binary != nullptr && need.reached && loaded.insert(need.binary).second) pending.push_back(need.binary);
-    }
-  }
-  return loaded;
-}
-
-void audit_versions(const Binary& binary, const Need& need, Findings& findings) {
-  const std::vector<std::string>& defined = need.binary->elf->version_definitions;
-  for (const VersionNeed& version : binary.elf->version_needs) {
-    if (version.library != need.name || version.weak || defined.empty() || contains(defined, version.version)) continue;
-    findings.add("library-version", binary.member,
-                 fmt::format("`{}` needs the symbol version `{}`, which `{}` lacks", binary.member, version.version,
-                             need.binary->member));
-  }
-}
-
-void audit_needs(const Resolution& resolution, Findings& findings) {
-  const std::set<const Binary*> imported = loaded_by_imports(resolution);
-  for (const Binary* binary : resolution.binaries) {
-    const auto report = [&](std::string_view code, const Need& need, const std::string& which) {
-      findings.add(binary->optional ? "optional-unmet" : code, binary->member,
-                   fmt::format("`{}` needs `{}`{}", binary->member, need.name, which));
-    };
-    const bool is_program = binary->elf->is_program();
-    for (const Need& need : binary->needs) {
-      if (need.binary != nullptr) audit_versions(*binary, need, findings);
-      if (need.supplier == Supplier::missing) report("library-missing", need, ", which nothing supplies");
-      if (need.supplier == Supplier::driver) report("library-missing", need, ", a driver library that is not excluded");
-      if (need.supplier == Supplier::python) {
-        report(binary->only_in_programs ? "libpython-program" : "libpython-needed", need, "");
-      }
-      if ((need.binary == nullptr && need.sibling == nullptr) || need.reached) continue;
-      const bool preloaded = !is_program && !imported.contains(binary) && imported.contains(need.binary);
-      const std::string place = need.binary != nullptr ? need.binary->member : need.sibling->dir;
-      report(preloaded ? "needs-preload" : "library-unreachable", need,
-             ", but no search path leads to `" + place + "`");
-    }
-  }
-}
-
-void audit_search_paths(const Resolution& resolution, Findings& findings) {
-  for (const Binary* binary : resolution.binaries) {
-    std::vector<std::string> entries = binary->elf->search_path();
-    std::erase_if(entries, starts_at_origin);
-    std::ranges::replace(entries, std::string(), std::string("."));
-    std::ranges::copy_if(binary->elf->needed, std::back_inserter(entries),
-                         [](const std::string& name) { return has_text(name, "/") && !starts_at_origin(name); });
-    if (entries.empty()) continue;
-    findings.add("build-path", binary->member,
-                 fmt::format("`{}` looks for libraries in {}", binary->member, join_quoted(entries)));
-  }
-}
-
-/// Copies are known by their build ID, which survives renaming, or else by their SONAME.
-void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Findings& findings) {
-  std::set<std::string> aliases;
-  for (const LibraryRule& library : manifest.libraries) aliases.insert(library.aliases.begin(), library.aliases.end());
-  std::map<std::string, std::vector<std::string>> copies;
-  for (const Binary* binary : resolution.binaries) {
-    const ElfFile& elf = *binary->elf;
-    if (!elf.soname || binary->is_extension_module() || aliases.contains(base_name(binary->member))) continue;
-    copies[elf.build_id.empty() ? *elf.soname : elf.build_id].push_back(binary->member);
-  }
-  for (auto& [identity, members] : copies) {
-    std::erase_if(members, [](const std::string& member) { return has_text(member, "/glibc-hwcaps/"); });
-    if (members.size() > 1) {
-      findings.add("duplicate-library", members[0], join_quoted(members) + " are copies of one library");
-    }
-  }
+Manifest audited_manifest(const WheelContents& wheel, const Target& target, const AuditOptions& options) {
+  Manifest manifest = load_manifest(options.manifest, wheel, target, Purpose::check);
+  if (!options.installed) return manifest;
+  return with_inferred_siblings(wheel, *options.installed, binaries_of(wheel, target),
+                                {target, &most_lenient_policy(target), manifest, nullptr});
 }
 
 }  // namespace
 
-void audit_binaries(const Resolution& resolution, const Target& target, Findings& findings) {
-  for (const Binary* binary : resolution.binaries) {
-    const ElfFile& elf = *binary->elf;
-    const std::string& label = binary->label();
-    const std::vector<std::string> faults = layout_faults(elf);
-    for (const std::string& fault : faults) findings.add("elf-damaged", label, fmt::format("`{}`: {}", label, fault));
-    if (faults.empty() && largest_page_size(elf) < target.architecture->page_size) {
-      findings.add(
-          "page-alignment", label,
-          fmt::format("`{}` is aligned for pages of {} bytes; some {} kernels use {} KiB pages", label,
-                      largest_page_size(elf), target.architecture->name, target.architecture->page_size / 1024));
-    }
-    if (wants_executable_stack(elf) && !elf.is_program() && !elf.dynamic.empty()) {
-      findings.add("executable-stack", label, fmt::format("`{}` asks for an executable stack", label));
-    }
-    if (is_nvidia_driver(label) || is_nvidia_driver(elf.soname.value_or(""))) {
-      findings.add("driver-bundled", label, fmt::format("`{}` is part of NVIDIA's driver", label));
-    }
-  }
+Findings audit_wheel(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options) {
+  Findings findings;
+  audit_archive(wheel, findings);
+  audit_record(wheel, access, findings);
+  audit_metadata(wheel, findings);
+  if (options.for_pypi) audit_pypi_rules(wheel, access, findings);
+  audit_binaries(wheel, options, findings);
+  return findings;
 }
 
-void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
-                    Findings& findings) {
-  if (rules.manifest.siblings.empty()) return;
-  const std::vector<Requirement> requirements = requirements_of(Metadata(wheel.metadata));
-  for (const SiblingRule& sibling : rules.manifest.siblings) {
-    const std::set<std::string> names = names_needed_from(sibling, resolution);
-    if (sibling.optional && names.empty()) continue;
-    if (!is_required(sibling, requirements)) {
-      findings.add("sibling-not-required", "",
-                   fmt::format("{} should come from `{}` ({}), but `Requires-Dist` has {}",
-                               names.empty() ? join_quoted(sibling.libraries) : join_quoted(names),
-                               sibling.distribution, sibling.origin.place,
-                               sibling.via.empty() ? "no such entry" : "neither it nor " + join_quoted(sibling.via)));
-    }
-    if (!rules.installed) continue;
-    for (const std::string& fault : faults_of_installed(sibling, wheel, resolution, rules.target, *rules.installed)) {
-      findings.add("sibling-mismatch", "", fmt::format("{} ({})", fault, sibling.origin.place));
-    }
+void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Findings& findings) {
+  const auto read_declarations = [&] { parse_declarations(*wheel.declarations); };
+  if (wheel.declarations && !succeeds(FindingCode::declarations_unreadable, findings, read_declarations)) {
+    WheelContents undeclared = wheel;
+    undeclared.declarations.reset();
+    audit_binaries(undeclared, options, findings);
+    return;
   }
-}
+  const std::optional<Target> target = audit_target(wheel, options, findings);
+  if (!target) return;
+  const Manifest manifest = audited_manifest(wheel, *target, options);
+  const AuditRules rules{*target, manifest, options.installed, options.check_isa};
+  const Resolution resolution = resolve_in_wheel(wheel, *target, manifest);
 
-void audit_wheel(const WheelContents& wheel, const AuditRules& rules, Findings& findings) {
-  const Resolution resolution = resolve(binaries_of(wheel, rules.target),
-                                        {rules.target, &most_lenient_policy(rules.target), rules.manifest, nullptr});
   if (!resolution.binaries.empty()) audit_tags(wheel, resolution, rules, findings);
-  audit_needs(resolution, findings);
+  audit_needs(resolution, *target, findings);
   audit_declarations(wheel, resolution, rules, findings);
   audit_siblings(wheel, resolution, rules, findings);
-  audit_binaries(resolution, rules.target, findings);
+  audit_elf_files(resolution, *target, findings);
   audit_search_paths(resolution, findings);
-  audit_duplicates(resolution, rules.manifest, findings);
-  audit_dlopen(resolution, rules.target, rules.manifest, findings);
+  audit_duplicates(resolution, manifest, findings);
+  audit_dlopen(resolution, *target, manifest, findings);
+}
+
+bool succeeds(FindingCode code, Findings& findings, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const Error& error) {
+    if (error.status() == ExitStatus::refused) throw;
+    findings.add(code, "", error.what());
+    return false;
+  }
 }
 
 }  // namespace truewheel

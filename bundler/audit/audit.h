@@ -1,28 +1,30 @@
-// Judges a wheel's binaries without looking at this machine's libraries.
-// `check` reports all of it; `repair` holds its own output to it before the rename.
+// The one audit. It looks at a wheel and never at this machine's libraries.
+// `check` reports all of it, and every wheel that is written is held to it before it gets its name.
 #pragma once
 
 #include "bundler/audit/finding.h"
-#include "bundler/policy/target.h"
+#include "bundler/contents/wheel_contents.h"
+#include "bundler/manifest/manifest_reader.h"
 #include "formats/python/site_packages.h"
-#include "bundler/resolve/resolution.h"
 
 namespace truewheel {
 
-struct AuditRules {
-  Target target;
-  const Manifest& manifest;
-  /// Set by `--site-packages`; siblings are then confirmed against it.
-  const std::optional<std::vector<Distribution>>& installed;
+struct AuditOptions {
+  ManifestSources manifest;
+  std::optional<std::vector<Distribution>> installed;
+  /// Chooses the target where the wheel's name leaves it open, as `repair --plat` does.
+  std::optional<PlatformTag> requested;
+  bool for_pypi = false;
   bool check_isa = true;
 };
 
-/// Everything below, and whether the tags are earned and every need and declaration is met.
-void audit_wheel(const WheelContents& wheel, const AuditRules& rules, Findings& findings);
+/// Whatever is wrong with the wheel is a finding. Only a faulty manifest is an error.
+Findings audit_wheel(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options);
 
-/// Layout, alignment, stack and bundled drivers: what no edit of names or search paths changes.
-void audit_binaries(const Resolution& resolution, const Target& target, Findings& findings);
-void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
-                    Findings& findings);
+/// The part about binaries and declarations. It covers the members whose ELF facts were read.
+void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Findings& findings);
+
+/// Runs `action`, and turns its failure into a finding. Bad usage stays an error.
+bool succeeds(FindingCode code, Findings& findings, const std::function<void()>& action);
 
 }  // namespace truewheel

@@ -1,9 +1,10 @@
 #include "bundler/audit/declarations.h"
 
-#include "bundler/manifest/gpu_targets.h"
-#include "formats/python/installed_path.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/manifest/gpu_targets.h"
+#include "bundler/resolve/siblings.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -12,31 +13,36 @@ void audit_library(const LibraryRule& rule, const WheelContents& wheel, const Re
                    const AuditRules& rules, Findings& findings) {
   const Member* member = member_for(rule, wheel, rules.manifest.lib_dir.value_or(wheel.name.distribution + ".libs"));
   const auto report_missing = [&](const std::string& name) {
-    findings.add("declared-missing", name,
+    findings.add(FindingCode::declared_missing, name,
                  fmt::format("`{}` is declared ({}) but is not in the wheel", name, rule.origin.place));
   };
   if (member == nullptr || !rules.target.runs(*member->elf)) {
-    // An optional library may have been absent from the start; one that the record places was there.
+    // An optional library may have been absent from the start; one that truewheel.json places was there.
     if (!rule.optional || !rule.member.empty()) report_missing(rule.member.empty() ? rule.name : rule.member);
     return;
   }
   for (const std::string& alias : rule.aliases) {
     const std::string name = join_path(folder_of(member->name), alias);
-    const std::vector<const Member*> found = members_at(name, wheel);
-    if (found.empty() || !found[0]->elf) report_missing(name);
+    const auto is_alias = [&](const Member& other) {
+      return other.elf && installed_path(other.name) == installed_path(name);
+    };
+    if (std::ranges::none_of(wheel.members, is_alias)) report_missing(name);
   }
+  if (rule.injected) return;  // `audit_dlopen` warns of a file that names it and has no way to it.
   for (const Binary* binary : resolution.binaries) {
     if (is_copy_of(*binary, rule, member->name)) continue;
     if (!opens(*binary, rule) || has_path_to(*binary, folder_of(installed_path(member->name)))) continue;
-    findings.add("declared-unreachable", binary->member,
+    findings.add(FindingCode::declared_unreachable, binary->member,
                  fmt::format("`{}` opens `{}`, but its search path does not lead to `{}`", binary->member, rule.name,
-                             member->name));
+                             member->name),
+                 {rule.name});
   }
 }
 
 void audit_file(const FileRule& rule, const WheelContents& wheel, Findings& findings) {
   const auto report = [&](const std::string& name, const std::string& what) {
-    findings.add("declared-missing", name, fmt::format("`{}` is declared ({}) but {}", name, rule.origin.place, what));
+    findings.add(FindingCode::declared_missing, name,
+                 fmt::format("`{}` is declared ({}) but {}", name, rule.origin.place, what));
   };
   std::set<std::string> present;
   std::vector<std::string> inner_paths;
@@ -74,7 +80,7 @@ const Member* member_for(const LibraryRule& rule, const WheelContents& wheel, co
   for (const Member& member : wheel.members) {
     if (!member.elf) continue;
     if (member.name == rule.member) return &member;
-    if (rule.origin.kind == Origin::Kind::record && !rule.member.empty()) continue;
+    if (rule.origin.kind == Origin::Kind::wheel && !rule.member.empty()) continue;
     const std::string name = base_name(member.name);
     const bool named = name == rule.name || (rule.rename && glob_matches(hashed_name, name)) ||
                        (rule.use_soname && name.starts_with(rule.name + "."));
@@ -126,9 +132,32 @@ void audit_declarations(const WheelContents& wheel, const Resolution& resolution
   for (const SiblingRule& rule : rules.manifest.siblings) {
     for (const Binary* binary : resolution.binaries) {
       if (!opens(*binary, rule) || has_path_to(*binary, site_path(rule.dir))) continue;
-      findings.add("declared-unreachable", binary->member,
+      findings.add(FindingCode::declared_unreachable, binary->member,
                    fmt::format("`{}` opens libraries of `{}`, but its search path does not lead to `{}`",
-                               binary->member, rule.distribution, rule.dir));
+                               binary->member, rule.distribution, rule.dir),
+                   {rule.dir});
+    }
+  }
+}
+
+void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
+                    Findings& findings) {
+  if (rules.manifest.siblings.empty()) return;
+  const std::vector<Requirement> requirements = requirements_of(Metadata(wheel.metadata));
+  for (const SiblingRule& sibling : rules.manifest.siblings) {
+    const std::set<std::string> names = names_needed_from(sibling, resolution);
+    if (sibling.optional && names.empty()) continue;
+    if (!is_required(sibling, requirements)) {
+      findings.add(FindingCode::sibling_not_required, "",
+                   fmt::format("{} should come from `{}` ({}), but `Requires-Dist` has {}",
+                               names.empty() ? join_quoted(sibling.libraries) : join_quoted(names),
+                               sibling.distribution, sibling.origin.place,
+                               sibling.via.empty() ? "no such entry" : "neither it nor " + join_quoted(sibling.via)),
+                   {sibling.distribution});
+    }
+    if (!rules.installed) continue;
+    for (const std::string& defect : defects_of_installed(sibling, wheel, resolution, rules.target, *rules.installed)) {
+      findings.add(FindingCode::sibling_mismatch, "", fmt::format("{} ({})", defect, sibling.origin.place));
     }
   }
 }

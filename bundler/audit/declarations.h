@@ -1,11 +1,14 @@
 // Whether what a manifest declares is in the wheel, and within reach of the files that open it.
 #pragma once
 
-#include "bundler/audit/audit.h"
+#include "bundler/audit/audit_rules.h"
+#include "bundler/audit/finding.h"
+#include "bundler/resolve/resolution.h"
 
 namespace truewheel {
 
-/// The member that meets a declaration: where the record says, else the declared place, else any library of that name.
+/// The member that meets a declaration: where truewheel.json says, else the declared place, else any library of that
+/// name.
 const Member* member_for(const LibraryRule& rule, const WheelContents& wheel, const std::string& lib_dir);
 
 /// Whether the file's own search path has that installed folder.
@@ -25,5 +28,9 @@ std::vector<std::string> targets_without_kernels(const FileRule& rule, const std
 
 void audit_declarations(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
                         Findings& findings);
+
+/// Whether the wheel requires each sibling that it needs, and an installed one has the libraries.
+void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
+                    Findings& findings);
 
 }  // namespace truewheel

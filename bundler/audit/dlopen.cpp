@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/policy/special_libraries.h"
 #include "formats/python/installed_path.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -20,11 +20,11 @@ std::string toml_list(const std::vector<std::string>& texts) {
   return "[" + join(quoted, ", ") + "]";
 }
 
-/// The manifest lines that settle the names.
+/// The manifest lines that account for the names.
 std::string dlopen_remedy(const Binary& binary, const std::vector<std::string>& names) {
   std::string text = fmt::format("To bundle {}, add to the manifest:\n  [[library]]\n  name = \"{}\"\n",
                                  names.size() == 1 ? "it" : "one", names.front());
-  if (binary.source.empty()) text += fmt::format("  needed-by = {}\n", toml_list({binary.member}));
+  if (binary.is_member()) text += fmt::format("  needed-by = {}\n", toml_list({binary.member}));
   return text + fmt::format("Or, if the user's system supplies {}:\n  exclude = {}", names.size() == 1 ? "it" : "them",
                             toml_list(names));
 }
@@ -37,23 +37,24 @@ class Suppliers {
       if (!binary->member.empty()) {
         folders_.emplace(base_name(binary->member), folder_of(installed_path(binary->member)));
       }
-      if (binary->declaration != nullptr) settled_.insert(base_name(binary->member));
+      if (binary->declaration != nullptr) known_.insert(base_name(binary->member));
       // A name that something links is loaded already, or else is reported as a need.
       for (const Need& need : binary->needs) {
         const bool is_renamed =
             need.binary != nullptr && !need.binary->member.empty() && base_name(need.binary->member) != need.name;
-        if (!is_renamed) settled_.insert(need.name);
+        if (!is_renamed) known_.insert(need.name);
       }
     }
     for (const LibraryRule& library : manifest.libraries) {
-      settled_.insert({library.name, base_name(library.member)});
-      settled_.insert(library.aliases.begin(), library.aliases.end());
+      if (library.injected) continue;  // It must be within reach.
+      known_.insert({library.name, base_name(library.member)});
+      known_.insert(library.aliases.begin(), library.aliases.end());
     }
   }
 
   bool supplies(const std::string& name, const Binary& opener) const {
     const auto from_sibling = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
-    return settled_.contains(name) || is_driver_interface(name) || is_libpython(name) ||
+    return known_.contains(name) || is_driver_interface(name) || is_libpython(name) ||
            most_lenient_policy(target_).allows_library(name) || matching_pattern(manifest_.exclude, name) != nullptr ||
            std::ranges::any_of(manifest_.siblings, from_sibling) ||
            matching_pattern(manifest_.optional_plugins, name) != nullptr || is_within_reach(name, opener);
@@ -72,7 +73,7 @@ class Suppliers {
 
   const Target& target_;
   const Manifest& manifest_;
-  std::set<std::string> settled_;
+  std::set<std::string> known_;
   std::multimap<std::string, std::string> folders_;
 };
 
@@ -84,12 +85,13 @@ void audit_dlopen(const Resolution& resolution, const Target& target, const Mani
   for (const Binary* binary : resolution.binaries) {
     for (const std::string& filtee : binary->elf->filtees) {
       if (suppliers.supplies(filtee, *binary)) continue;
-      findings.add(
-          "library-missing", binary->member,
-          fmt::format("`{}` is a filter for `{}`, which nothing supplies", binary->label(), filtee),
-          fmt::format("A filter's library must keep its name: repair with `--include {}`, or exclude it.", filtee));
+      findings
+          .add(FindingCode::library_missing, binary->member,
+               fmt::format("`{}` is a filter for `{}`, which nothing supplies", binary->label(), filtee), {filtee})
+          .remedy =
+          fmt::format("A filter's library must keep its name: repair with `--include {}`, or exclude it.", filtee);
     }
-    // Code tries several versions of a name, so one version that is supplied settles them all.
+    // Code tries several versions of a name, so one version that is supplied does for them all.
     std::set<std::string> supplied_stems;
     for (const std::string& name : binary->dlopen_names) {
       if (suppliers.supplies(name, *binary)) supplied_stems.insert(stem(name));
@@ -97,10 +99,12 @@ void audit_dlopen(const Resolution& resolution, const Target& target, const Mani
     std::vector<std::string> names = binary->dlopen_names;
     std::erase_if(names, [&](const std::string& name) { return supplied_stems.contains(stem(name)); });
     if (names.empty()) continue;
-    findings.add(
-        "undeclared-dlopen", binary->member,
-        fmt::format("`{}` calls `dlopen` and names {}, which nothing supplies", binary->label(), join_quoted(names)),
-        dlopen_remedy(*binary, names));
+    findings
+        .add(FindingCode::undeclared_dlopen, binary->member,
+             fmt::format("`{}` calls `dlopen` and names {}, which nothing supplies", binary->label(),
+                         join_quoted(names)),
+             names)
+        .remedy = dlopen_remedy(*binary, names);
   }
 }
 

@@ -1,40 +1,40 @@
-// What `check` reports. Codes are stable; docs/findings.md lists them.
+// What an audit reports.
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "bundler/audit/finding_codes.h"
 
 namespace truewheel {
 
-enum class Severity { warning, error };
-
-struct FindingKind {
-  std::string_view code;
-  Severity severity;
-  std::string_view remedy;
-};
-
 struct Finding {
-  const FindingKind* kind;
+  FindingCode code;
   std::string member;  // Empty when it is about the whole wheel.
   std::string message;
   std::string remedy;
+  /// What tells it from others of its code and member, such as the name that is needed. Two audits have the same
+  /// finding when these agree, however the message differs.
+  std::vector<std::string> subjects;
 
-  bool is_error() const { return kind->severity == Severity::error; }
+  const FindingKind& kind() const { return kind_of(code); }
+  bool is_error() const { return kind().severity == Severity::error; }
+  /// The message, then the remedy.
+  std::string text() const { return message + (message.ends_with('.') ? "\n" : ".\n") + remedy; }
 };
-
-std::span<const FindingKind> finding_kinds();
 
 class Findings {
  public:
-  /// Without a `remedy` of its own, the finding gets that of its code.
-  void add(std::string_view code, std::string member, std::string message, std::string remedy = "");
+  /// The finding has the remedy of its code, which the caller may replace.
+  Finding& add(FindingCode code, std::string member, std::string message, std::vector<std::string> subjects = {});
+
   const std::vector<Finding>& all() const { return findings_; }
 
  private:
   std::vector<Finding> findings_;
 };
+
+/// The codes that `--ignore` names, in any letter case and between commas. Refuses others.
+std::vector<FindingCode> parse_ignored_codes(const std::vector<std::string>& values);
 
 }  // namespace truewheel

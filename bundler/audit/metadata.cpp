@@ -1,12 +1,13 @@
 #include "bundler/audit/metadata.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/errors/error.h"
+#include "base/text/text.h"
 #include "formats/python/metadata.h"
 #include "formats/python/requirement.h"
 #include "formats/python/version.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -40,75 +41,18 @@ void check_data_folders(const WheelContents& wheel, Findings& findings) {
   for (const Member& member : wheel.members) {
     const std::vector<std::string> parts = split(member.name, '/');
     if (parts.size() < 2 || !parts[0].ends_with(".data") || (parts.size() > 2 && contains(schemes, parts[1]))) continue;
-    findings.add("metadata-mismatch", member.name,
-                 fmt::format("`{}` is in no folder of `.data` that installers know", member.name),
-                 "Move it into one of " + join_quoted(schemes) + ".");
-  }
-}
-
-void check_pypi_names(const WheelContents& wheel, const Metadata& metadata, Findings& findings) {
-  const auto refusal = [&](const std::string& message) { findings.add("pypi-refusal", "", message); };
-  const WheelName& name = wheel.name;
-  const std::string normal = replace_all(normal_name(name.distribution), "-", "_");
-  if (name.distribution != normal) {
-    refusal(fmt::format("the file name must start with the normalised name, `{}`", normal));
-  }
-  if (const std::string expected = name.distribution + "-" + name.version + ".dist-info"; wheel.dist_info != expected) {
-    refusal(fmt::format("the folder `{}` must be named `{}`", wheel.dist_info, expected));
-  }
-  const std::optional<Version> version = parse_version(metadata.value("Version").value_or(name.version));
-  if (!version) refusal(fmt::format("`{}` is not a valid version", name.version));
-  if (version && !version->local.empty()) refusal(fmt::format("the version has a local label, `+{}`", version->local));
-  for (const std::string& platform : name.platforms) {
-    const bool plain = platform.starts_with("linux_") && platform != "linux_armv6l" && platform != "linux_armv7l";
-    if (plain || platform.ends_with("_loongarch64")) {
-      refusal(fmt::format("the platform `{}` is not accepted", platform));
-    }
-  }
-  for (const std::string& requirement : metadata.values("Requires-Dist")) {
-    if (has_text(requirement.substr(0, requirement.find(';')), "@")) {
-      refusal(fmt::format("`{}` requires a URL", requirement));
-    }
-  }
-}
-
-void check_pypi_entry_points(const Wheel& wheel, Findings& findings) {
-  const std::string member = wheel.dist_info() + "/entry_points.txt";
-  const std::string text = wheel.find(member) != nullptr ? wheel.read(member) : "";
-  bool in_scripts = false;
-  for (const std::string_view line : split_lines(text)) {
-    if (trim(line).starts_with('[')) in_scripts = trim(line) == "[console_scripts]" || trim(line) == "[gui_scripts]";
-    const std::string_view name = trim(line.substr(0, line.find('=')));
-    if (!in_scripts || !has_text(line, "=") || name.starts_with('#') ||
-        name.find_first_of("/\\ ") == std::string_view::npos) {
-      continue;
-    }
-    findings.add("pypi-refusal", member, fmt::format("`{}` is not a valid name for a script", name));
-  }
-}
-
-void check_pypi_size(const Wheel& wheel, Findings& findings) {
-  constexpr uint64_t mebibyte = 1 << 20;
-  const uint64_t size = wheel.archive().file->size();
-  uint64_t expanded = 0;
-  for (const ZipEntry& entry : wheel.entries()) expanded += entry.size;
-  if (expanded > 64 * mebibyte && expanded > 50 * size) {
-    findings.add("pypi-refusal", "",
-                 fmt::format("the contents are {} times the size of the wheel; the limit is 50", expanded / size));
-  }
-  if (size > 1024 * mebibyte) {
-    findings.add("pypi-refusal", "",
-                 fmt::format("the wheel has {}; no project may upload over 1 GiB", human_size(size)));
-  } else if (size > 100 * mebibyte) {
-    findings.add("pypi-size", "", fmt::format("the wheel has {}; the default limit is 100 MiB", human_size(size)));
+    findings
+        .add(FindingCode::metadata_mismatch, member.name,
+             fmt::format("`{}` is in no folder of `.data` that installers know", member.name))
+        .remedy = "Move it into one of " + join_quoted(schemes) + ".";
   }
 }
 
 }  // namespace
 
-void check_metadata(const WheelContents& wheel, Findings& findings) {
+void audit_metadata(const WheelContents& wheel, Findings& findings) {
   const auto mismatch = [&](const char* file, const std::string& message) {
-    findings.add("metadata-mismatch", wheel.dist_info + file, message);
+    findings.add(FindingCode::metadata_mismatch, wheel.dist_info + file, message);
   };
   const WheelName& name = wheel.name;
   const auto compare = [&](const char* file, std::string_view place, const std::string& distribution,
@@ -126,8 +70,8 @@ void check_metadata(const WheelContents& wheel, Findings& findings) {
     try {
       parse_requirement(requirement);
     } catch (const Error& error) {
-      findings.add("metadata-mismatch", wheel.dist_info + "/METADATA", error.what(),
-                   "Correct the project's dependencies.");
+      findings.add(FindingCode::metadata_mismatch, wheel.dist_info + "/METADATA", error.what(), {requirement}).remedy =
+          "Correct the project's dependencies.";
     }
   }
 
@@ -145,21 +89,6 @@ void check_metadata(const WheelContents& wheel, Findings& findings) {
     mismatch("/WHEEL", fmt::format("WHEEL has the build tag `{}`, and the file name has `{}`", *build, name.build));
   }
   check_data_folders(wheel, findings);
-}
-
-void check_pypi_rules(const Wheel& wheel, const WheelContents& contents, Findings& findings) {
-  const Metadata metadata(contents.metadata);
-  check_pypi_names(contents, metadata, findings);
-  const bool places_licences = compare_naturally(metadata.value("Metadata-Version").value_or(""), "2.4") >= 0;
-  for (const std::string& file : metadata.values("License-File")) {
-    const std::string member = wheel.dist_info() + "/licenses/" + file;
-    if (places_licences && wheel.find(member) == nullptr) {
-      findings.add("pypi-refusal", member,
-                   fmt::format("the `License-File` `{}` is not in `.dist-info/licenses`", file));
-    }
-  }
-  check_pypi_entry_points(wheel, findings);
-  check_pypi_size(wheel, findings);
 }
 
 }  // namespace truewheel

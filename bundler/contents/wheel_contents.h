@@ -1,9 +1,11 @@
 // All that decisions need to know about a wheel, as a plain value.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/elf/elf_file.h"
@@ -20,9 +22,25 @@ struct Member {
   uint64_t size = 0;
   uint32_t crc = 0;
   unsigned mode = 0644;
+  bool is_link = false;
   std::string sha256;                     // Raw; empty when the member was not hashed.
-  std::shared_ptr<const ElfFile> elf;     // Null unless it is an ELF file.
+  std::shared_ptr<const ElfFile> elf;     // Null unless it is an ELF file, and was read.
   std::vector<std::string> dlopen_names;  // See `LibraryNameScanner`.
+};
+
+struct DamagedMember {
+  std::string member;
+  std::string cause;
+  bool in_elf = false;  // The member's bytes are intact, but they are not a sound ELF file.
+};
+
+/// The archive around the members.
+struct ArchiveFacts {
+  uint64_t size = 0;
+  std::vector<std::string> folders;       // The entries that are folders, each with its final slash.
+  std::vector<std::string> defects;       // What Python's zipfile lets pass, and uv does not.
+  std::vector<std::string> pypi_defects;  // What only PyPI refuses.
+  std::vector<DamagedMember> damaged;
 };
 
 struct WheelContents {
@@ -33,6 +51,16 @@ struct WheelContents {
   std::string wheel_info;       // The text of WHEEL.
   std::optional<std::string> declarations;
   std::optional<std::string> sbom;
+  ArchiveFacts archive;
+
+  const Member* find(std::string_view member) const;
+};
+
+/// How a decision reads the few members whose content it needs. Both fail for a member that is absent or damaged.
+struct MemberAccess {
+  std::function<std::string(const std::string& member)> text;
+  /// Raw.
+  std::function<std::string(const std::string& member, const std::string& algorithm)> digest;
 };
 
 }  // namespace truewheel

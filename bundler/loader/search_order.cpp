@@ -1,8 +1,8 @@
 #include "bundler/loader/search_order.h"
 
-#include "formats/python/installed_path.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -24,7 +24,7 @@ bool search_runpath(const LoadedFile& needer, Libc libc, Folders folders, const 
 
 }  // namespace
 
-ExpandedPath expand_search_path(const std::vector<std::string>& entries, const Whereabouts& file,
+ExpandedPath expand_search_path(const std::vector<std::string>& entries, const FileLocation& file,
                                 const SystemLibraries* system) {
   ExpandedPath path;
   for (const std::string& entry : entries) {

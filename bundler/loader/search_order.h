@@ -21,13 +21,13 @@ struct ExpandedPath {
 };
 
 /// Where a file stands; either may be empty.
-struct Whereabouts {
+struct FileLocation {
   std::string installed;
   std::string on_machine;
 };
 
 /// `system` may be null, which leaves `on_machine` empty.
-ExpandedPath expand_search_path(const std::vector<std::string>& entries, const Whereabouts& file,
+ExpandedPath expand_search_path(const std::vector<std::string>& entries, const FileLocation& file,
                                 const SystemLibraries* system);
 
 /// A loaded file, and the one whose need loaded it.

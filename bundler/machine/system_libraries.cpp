@@ -1,24 +1,19 @@
 #include "bundler/machine/system_libraries.h"
 
-#include <unistd.h>
-
-#include <deque>
 #include <set>
 
-#include "formats/python/installed_path.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-constexpr size_t max_link_hops = 40;  // The kernel's own limit.
-
 std::string read_target_text(const Sysroot& sysroot, const std::string& path) {
   const auto resolved = sysroot.resolve(sysroot.folder() + path);
-  return clean_saved_text(resolved ? read_file_if_present(*resolved).value_or("") : "");
+  return read_file_if_present(resolved.value_or("")).value_or("");
 }
 
 /// The folders in ld.so.conf and its includes. They are what ldconfig puts in ld.so.cache, which a sysroot lacks.
@@ -58,70 +53,6 @@ std::vector<std::string> musl_folders(const Sysroot& sysroot, const Architecture
 }
 
 }  // namespace
-
-Sysroot::Sysroot(const std::string& folder) {
-  if (folder.empty()) return;
-  if (!is_folder(folder)) refuse("the sysroot `{}` is not a folder", folder);
-  folder_ = real_path(folder).value_or(folder);
-  if (folder_ == "/") folder_.clear();
-}
-
-bool Sysroot::holds(const std::string& host_path) const {
-  return host_path == folder_ || host_path.starts_with(folder_ + "/");
-}
-
-std::string Sysroot::host_path(const std::string& path) const {
-  return holds(path) ? path : folder_ + path;
-}
-
-std::vector<std::string> Sysroot::candidates_for(const std::string& path) const {
-  // A cross build's own libraries lie outside the sysroot. This machine's system and GPU toolkits are never the
-  // target's.
-  const bool is_system = any_glob_matches({"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "/usr/local/lib/*",
-                                           "/usr/local/lib64/*", "/usr/local/cuda*", "/opt/rocm*", "/opt/amdgpu/*"},
-                                          normal_path(path) + "/");
-  if (holds(path) || is_system) return {host_path(path)};
-  return {host_path(path), path};
-}
-
-std::optional<std::string> Sysroot::find(const std::string& path) const {
-  for (const std::string& candidate : candidates_for(path)) {
-    if (std::optional<std::string> found = resolve(candidate)) return found;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> Sysroot::resolve(const std::string& host_path) const {
-  const std::string root = holds(host_path) ? folder_ : "";
-  const std::vector<std::string> parts = split(host_path.substr(root.size()), '/');
-  std::deque<std::string> pending(parts.begin(), parts.end());
-  std::vector<std::string> links;
-  std::string resolved;  // Below `root`: empty, or starting with a slash.
-  while (!pending.empty()) {
-    const std::string part = std::move(pending.front());
-    pending.pop_front();
-    if (part.empty() || part == ".") continue;
-    if (part == "..") {
-      resolved.resize(resolved.empty() ? 0 : resolved.rfind('/'));
-      continue;
-    }
-    const std::string next = root + resolved + "/" + part;
-    if (const auto target = read_link(next)) {
-      if (links.size() == max_link_hops) {
-        fail("a cycle of symlinks through {}", join_quoted(std::set<std::string>(links.begin() + 20, links.end())));
-      }
-      links.push_back(next);
-      if (target->starts_with('/')) resolved.clear();
-      const std::vector<std::string> more = split(*target, '/');
-      pending.insert(pending.begin(), more.begin(), more.end());
-    } else if (access(next.c_str(), F_OK) == 0) {
-      resolved += "/" + part;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return root.empty() && resolved.empty() ? "/" : root + resolved;
-}
 
 SystemLibraries::SystemLibraries(const Architecture& architecture, Libc libc, const SystemOptions& options)
     : architecture_(architecture), libc_(libc), sysroot_(options.sysroot) {

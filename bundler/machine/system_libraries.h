@@ -7,32 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "bundler/machine/sysroot.h"
 #include "formats/elf/elf_file.h"
 
 namespace truewheel {
-
-/// Maps the target's absolute paths to files of this machine.
-class Sysroot {
- public:
-  /// `folder` is "" for this machine itself. Any other must exist.
-  explicit Sysroot(const std::string& folder = "");
-
-  /// Resolved and without a trailing slash; "" for this machine.
-  const std::string& folder() const { return folder_; }
-  bool holds(const std::string& host_path) const;
-  /// A path of the target as a path on this machine. One that is already inside the sysroot stays.
-  std::string host_path(const std::string& path) const;
-  /// An absolute path that the user or a file names, as the paths to try: inside the sysroot, then on this machine.
-  std::vector<std::string> candidates_for(const std::string& path) const;
-  /// The first of those that exists, resolved.
-  std::optional<std::string> find(const std::string& path) const;
-  /// Resolves the symlinks of a path on this machine. Inside the sysroot, absolute links and `..` stay inside it.
-  /// Nothing when the file is absent; a cycle of links is an error that names it.
-  std::optional<std::string> resolve(const std::string& host_path) const;
-
- private:
-  std::string folder_;
-};
 
 struct SystemLibrary {
   std::string path;  // On this machine, with symlinks resolved.
@@ -56,6 +34,7 @@ class SystemLibraries {
  public:
   SystemLibraries(const Architecture& architecture, Libc libc, const SystemOptions& options);
 
+  const Architecture& architecture() const { return architecture_; }
   const Sysroot& sysroot() const { return sysroot_; }
   /// `AUDITWHEEL_LD_LIBRARY_PATH` then `LD_LIBRARY_PATH`, as folders on this machine.
   const std::vector<std::string>& environment_folders() const { return environment_folders_; }
@@ -73,7 +52,7 @@ class SystemLibraries {
     std::string path;                   // Where it was found, with links unresolved.
     std::vector<std::string> searched;  // Each folder tried, with the reason a file there was skipped.
   };
-  /// Looks for a declared library: in `first_folders`, then where `dlopen` would. A name with `/` is a path.
+  /// Looks for a library: in `first_folders`, then where `dlopen` would. A name with `/` is a path.
   Lookup find(const std::string& name, const std::vector<std::string>& first_folders = {});
 
  private:

@@ -1,10 +1,11 @@
 #include "bundler/manifest/conditions.h"
 
-#include "base/text/spelling.h"
-#include "formats/python/site_packages.h"
 #include "base/system/file.h"
+#include "base/system/text_file.h"
 #include "base/text/posix_path.h"
+#include "base/text/spelling.h"
 #include "base/text/text.h"
+#include "formats/python/site_packages.h"
 
 namespace truewheel {
 namespace {
@@ -46,7 +47,8 @@ bool value_holds(const TomlTable& when, const Sysroot& sysroot, const std::strin
   std::string value = when.text("value").value_or("");
   if (const std::optional<std::string> path = when.text("file")) {
     const auto file = sysroot.find(path->starts_with('/') ? *path : join_path(folder, *path));
-    value = trim(clean_saved_text(read_file_if_present(file.value_or("")).value_or("")));
+    const std::string bytes = read_file_if_present(file.value_or("")).value_or("");
+    value = trim(with_context(*path, [&] { return decode_text(bytes); }));
   }
   const bool tested = when.has("matches") || when.has("below") || when.has("at-least");
   if (tested != (when.has("value") || when.has("file"))) {

@@ -1,7 +1,7 @@
 // The `when` key of a manifest's tables.
 #pragma once
 
-#include "bundler/machine/system_libraries.h"
+#include "bundler/machine/sysroot.h"
 #include "bundler/manifest/toml_table.h"
 #include "bundler/policy/target.h"
 

@@ -3,14 +3,14 @@
 #include <set>
 
 #include "base/errors/error.h"
-#include "formats/python/requirement.h"
 #include "base/json/json.h"
 #include "base/text/text.h"
+#include "formats/python/requirement.h"
 
 namespace truewheel {
 namespace {
 
-constexpr int record_format = 1;
+constexpr int declarations_format = 1;
 
 using Texts = std::vector<std::string>;
 
@@ -28,17 +28,17 @@ Json sorted_list(const std::vector<Rule>& rules, const Describe& describe) {
   return list;
 }
 
-Manifest read_format_1(const Json& record) {
-  const Origin origin{Origin::Kind::record, "the wheel's truewheel.json"};
+Manifest read_format_1(const Json& document) {
+  const Origin origin{Origin::Kind::wheel, "the wheel's truewheel.json"};
   Manifest manifest;
-  for (const std::string& glob : record.at("exclude").get<Texts>()) manifest.exclude.push_back({glob, origin});
-  for (const std::string& glob : record.at("optional_members").get<Texts>()) {
+  for (const std::string& glob : document.at("exclude").get<Texts>()) manifest.exclude.push_back({glob, origin});
+  for (const std::string& glob : document.at("optional_members").get<Texts>()) {
     manifest.optional_members.push_back({glob, origin});
   }
-  for (const std::string& glob : record.value("optional_plugins", Texts())) {
+  for (const std::string& glob : document.value("optional_plugins", Texts())) {
     manifest.optional_plugins.push_back({glob, origin});
   }
-  for (const Json& library : record.at("libraries")) {
+  for (const Json& library : document.at("libraries")) {
     manifest.libraries.push_back({.name = library.at("name"),
                                   .aliases = library.at("aliases"),
                                   .needed_by = library.at("needed_by"),
@@ -46,14 +46,16 @@ Manifest read_format_1(const Json& record) {
                                   .optional = library.at("optional"),
                                   .origin = origin});
   }
-  for (const Json& file : record.at("files")) {
+  const Texts injected = document.value("injected", Texts());
+  for (LibraryRule& library : manifest.libraries) library.injected = contains(injected, library.member);
+  for (const Json& file : document.at("files")) {
     manifest.files.push_back({.dest = file.at("dest"),
                               .executable = file.at("executable"),
                               .optional = file.at("optional"),
                               .members = file.at("members"),
                               .origin = origin});
   }
-  for (const Json& sibling : record.at("siblings")) {
+  for (const Json& sibling : document.at("siblings")) {
     manifest.siblings.push_back({.distribution = sibling.at("distribution"),
                                  .via = sibling.at("via"),
                                  .dir = sibling.at("dir"),
@@ -70,7 +72,7 @@ Manifest read_format_1(const Json& record) {
 
 }  // namespace
 
-std::optional<std::string> declaration_record(const Manifest& manifest) {
+std::optional<std::string> declarations_text(const Manifest& manifest) {
   if (manifest.exclude.empty() && manifest.optional_members.empty() && manifest.optional_plugins.empty() &&
       manifest.libraries.empty() && manifest.files.empty() && manifest.siblings.empty()) {
     return std::nullopt;
@@ -94,24 +96,29 @@ std::optional<std::string> declaration_record(const Manifest& manifest) {
                 {"needed_by", rule.needed_by},
                 {"optional", rule.optional}};
   };
-  Json record{{"format", record_format},
-              {"exclude", globs_of(manifest.exclude)},
-              {"optional_members", globs_of(manifest.optional_members)},
-              {"libraries", sorted_list(manifest.libraries, library)},
-              {"files", sorted_list(manifest.files, file)},
-              {"siblings", sorted_list(manifest.siblings, sibling)}};
-  if (!manifest.optional_plugins.empty()) record["optional_plugins"] = globs_of(manifest.optional_plugins);
-  return json_text(record);
+  Json document{{"format", declarations_format},
+                {"exclude", globs_of(manifest.exclude)},
+                {"optional_members", globs_of(manifest.optional_members)},
+                {"libraries", sorted_list(manifest.libraries, library)},
+                {"files", sorted_list(manifest.files, file)},
+                {"siblings", sorted_list(manifest.siblings, sibling)}};
+  if (!manifest.optional_plugins.empty()) document["optional_plugins"] = globs_of(manifest.optional_plugins);
+  std::set<std::string> injected;
+  for (const LibraryRule& rule : manifest.libraries) {
+    if (rule.injected) injected.insert(rule.member);
+  }
+  if (!injected.empty()) document["injected"] = injected;
+  return json_text(document);
 }
 
-Manifest parse_declaration_record(const std::string& text) {
-  const Json record = with_context("the wheel's truewheel.json is damaged", [&] { return parse_json(text); });
+Manifest parse_declarations(const std::string& text) {
+  const Json document = with_context("the wheel's truewheel.json is damaged", [&] { return parse_json(text); });
   try {
-    if (record.at("format") != record_format) {
-      fail("the wheel's truewheel.json has format {}; this truewheel reads format {}", record.at("format").dump(),
-           record_format);
+    if (document.at("format") != declarations_format) {
+      fail("the wheel's truewheel.json has format {}; this truewheel reads format {}", document.at("format").dump(),
+           declarations_format);
     }
-    return read_format_1(record);
+    return read_format_1(document);
   } catch (const Json::exception& error) {
     fail("the wheel's truewheel.json is damaged: {}", error.what());
   }

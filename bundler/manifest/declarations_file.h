@@ -1,5 +1,6 @@
-// `.dist-info/truewheel.json`: the declarations of a repair, kept so that `check` and later repairs need no manifest.
-// It holds names inside the wheel only, never a path of the machine. docs/manifest.md gives the format.
+// `.dist-info/truewheel.json`: the declarations of a repair or an injection, kept so that `check` and later repairs
+// need no manifest. It holds names inside the wheel only, never a path of the machine. docs/manifest.md gives the
+// format.
 #pragma once
 
 #include <optional>
@@ -10,9 +11,9 @@
 namespace truewheel {
 
 /// The same text for the same declarations in any order; nothing when there are none.
-std::optional<std::string> declaration_record(const Manifest& manifest);
+std::optional<std::string> declarations_text(const Manifest& manifest);
 
-/// Fails on a damaged record, and on a format from a later release.
-Manifest parse_declaration_record(const std::string& text);
+/// Fails on damaged text, and on a format from a later release.
+Manifest parse_declarations(const std::string& text);
 
 }  // namespace truewheel

@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "base/errors/error.h"
-#include "formats/python/requirement.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/requirement.h"
 
 namespace truewheel {
 namespace {
@@ -44,7 +44,7 @@ void Manifest::include(const std::string& name_or_path) {
   rule.name = name;
   if (name != name_or_path) rule.path = name_or_path;
   rule.optional = false;
-  if (rule.origin.kind == Origin::Kind::record || rule.origin.place.empty()) rule.origin = {.place = "--include"};
+  if (rule.origin.kind == Origin::Kind::wheel || rule.origin.place.empty()) rule.origin = {.place = "--include"};
 }
 
 const Pattern* matching_pattern(const std::vector<Pattern>& patterns, const std::string& text) {

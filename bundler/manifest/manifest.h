@@ -12,7 +12,7 @@ struct Origin {
   enum class Kind {
     user,
     profile,  // Written for many builds, so its patterns may match nothing.
-    record,   // Read from the wheel. It never causes a file of the machine to be copied.
+    wheel,    // Read from its truewheel.json. It never causes a file of the machine to be copied.
   };
 
   Kind kind = Kind::user;
@@ -31,10 +31,12 @@ struct LibraryRule {
   std::vector<std::string> needed_by;
   std::vector<std::string> search;
   std::string dest;    // A folder, when not the manifest's `lib-dir`.
-  std::string member;  // Where a repair put it; known from the record.
+  std::string member;  // Where a repair put it; known from truewheel.json.
   bool optional = false;
   bool rename = false;
   bool use_soname = false;
+  /// `inject` added it and edited no search path, so the files that name it are not promised a way to it.
+  bool injected = false;
   Origin origin;
 };
 
@@ -45,7 +47,7 @@ struct FileRule {
   std::vector<std::string> gpu_archs;
   bool every_arch = true;
   bool optional = false;
-  std::vector<std::string> members;  // What a repair put there; known from the record.
+  std::vector<std::string> members;  // What a repair put there; known from truewheel.json.
   Origin origin;
 };
 

@@ -1,13 +1,14 @@
 #include "bundler/manifest/manifest_reader.h"
 
-#include "base/text/spelling.h"
+#include "base/system/file.h"
+#include "base/system/text_file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "bundler/manifest/conditions.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/manifest/gpu_targets.h"
+#include "bundler/manifest/profiles.h"
 #include "formats/python/requirement.h"
-#include "base/system/file.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -36,7 +37,7 @@ class ManifestReader {
   }
 
   void read_file(const std::string& path) {
-    const std::string text = read_saved_text(path, max_manifest_size);
+    const std::string text = read_text_file(path, max_manifest_size);
     if (trim(text).empty()) {
       fail("the manifest `{}` is empty; to declare nothing on purpose, put a comment in it", path);
     }
@@ -202,7 +203,10 @@ class ManifestReader {
     SearchPathRule rule{.origin = origin(table)};
     for (const std::string& folder : table.texts("in")) rule.folders.push_back(normal_path(folder));
     const std::optional<std::string> each = table.text("each");
-    if (each && !has_text(*each, "/*/")) return table.complain("each", "`each` needs a `*` in place of one folder");
+    if (each && !has_text(*each, "/*/")) {
+      table.complain("each", "`each` needs a `*` in place of one folder");
+      return;
+    }
     for (const std::string& name :
          each ? folders_matching(machine_path(*each), facts_.sysroot) : std::vector<std::string>{"*"}) {
       for (const std::string& dir : table.texts("dirs")) {
@@ -226,7 +230,7 @@ class ManifestReader {
 
 Manifest load_manifest(const ManifestSources& sources, const WheelContents& wheel, const Target& target,
                        Purpose purpose) {
-  Manifest manifest = wheel.declarations ? parse_declaration_record(*wheel.declarations) : Manifest();
+  Manifest manifest = wheel.declarations ? parse_declarations(*wheel.declarations) : Manifest();
   const ConditionFacts facts{wheel, target, Sysroot(sources.sysroot)};
   Problems problems;
   if (sources.profile) ManifestReader(facts, purpose, manifest, problems).read_profile(*sources.profile);
@@ -235,21 +239,6 @@ Manifest load_manifest(const ManifestSources& sources, const WheelContents& whee
   for (const std::string& library : sources.include) manifest.include(library);
   for (const std::string& glob : sources.exclude) manifest.exclude.push_back({glob, {.place = "--exclude"}});
   return manifest;
-}
-
-const std::map<std::string, std::string_view>& profiles() {
-  static const std::map<std::string, std::string_view> texts{
-#include "embedded/profiles.inc"
-  };
-  return texts;
-}
-
-std::string_view profile_text(const std::string& name) {
-  const auto found = profiles().find(lowercase(trim(name)));
-  if (found != profiles().end()) return found->second;
-  std::vector<std::string> names;
-  for (const auto& profile : profiles()) names.push_back(profile.first);
-  refuse("there is no profile `{}`{}\n`truewheel profile list` names them all.", name, did_you_mean(name, names));
 }
 
 }  // namespace truewheel

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -21,14 +20,9 @@ struct ManifestSources {
 /// `check` never looks at the machine, so it leaves `source`, `search` and their variables unread.
 enum class Purpose { repair, check };
 
-/// The wheel's own record, then the profile, the manifests and the flags, with the tables whose `when` holds for this
-/// wheel. Reports every mistake at once, each with its file and line.
+/// The wheel's own truewheel.json, then the profile, the manifests and the flags, with the tables whose `when` holds
+/// for this wheel. Reports every mistake at once, each with its file and line.
 Manifest load_manifest(const ManifestSources& sources, const WheelContents& wheel, const Target& target,
                        Purpose purpose);
-
-/// Name and text of each shipped profile.
-const std::map<std::string, std::string_view>& profiles();
-/// Refuses an unknown name.
-std::string_view profile_text(const std::string& name);
 
 }  // namespace truewheel

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text/spelling.h"
-#include "bundler/manifest/variables.h"
 #include "base/text/text.h"
+#include "bundler/manifest/variables.h"
 
 namespace truewheel {
 
@@ -45,7 +45,7 @@ std::vector<std::string> TomlTable::texts(std::string_view key, bool keep_empty)
   for (const toml::node* node : elements(key)) {
     try {
       if (!node->is_string()) fail("`{}` takes text in quotes", key);
-      const std::string value(trim(expand_variables(node->as_string()->get())));
+      const std::string value(trim(expand_environment(node->as_string()->get())));
       if (contains(value, '\0')) fail("`{}` holds a NUL character", key);
       if (keep_empty || !value.empty()) values.push_back(value);
     } catch (const Error& error) {

@@ -5,6 +5,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
@@ -27,19 +28,18 @@ void plan_attribution(const WheelContents& wheel, const SourceFiles& sources, Pl
   std::map<std::string, Addition> licences;
   std::set<std::string> unlicensed;
   for (const Addition& addition : plan.additions) {
-    if (addition.source.empty()) continue;
-    const SourceFile& source = sources.at(addition.source);
+    if (addition.file() == nullptr) continue;
+    const std::string& path = addition.file()->path;
+    const SourceFile& source = sources.at(path);
     plan.sbom.push_back({addition.member, source.sha256, source.package});
     if (!source.package || source.package->licence_files.empty()) {
-      if (source.executable || has_text(base_name(addition.source), ".so")) unlicensed.insert(addition.source);
+      if (source.executable || has_text(base_name(path), ".so")) unlicensed.insert(path);
       continue;
     }
     for (const std::string& file : source.package->licence_files) {
       const std::string member = licence_member(wheel, *source.package, file);
       if (licences.contains(member) || !is_plain_relative_path(member) || !is_utf8(member)) continue;
-      const std::string text = read_file(file);
-      licences[member] = {
-          .member = member, .text = text, .size = text.size(), .reason = "a licence of " + source.package->name};
+      licences[member] = text_addition(member, read_file(file), "a licence of " + source.package->name);
     }
   }
   for (const Member& member : wheel.members) licences.erase(member.name);

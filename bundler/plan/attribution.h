@@ -1,9 +1,9 @@
 // Says where bundled files came from: the SBOM, and their packages' licence texts.
 #pragma once
 
+#include "bundler/contents/wheel_contents.h"
 #include "bundler/plan/plan.h"
 #include "bundler/plan/source_files.h"
-#include "bundler/contents/wheel_contents.h"
 
 namespace truewheel {
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <set>
 
 #include "bundler/machine/system_libraries.h"
 #include "bundler/policy/target.h"
@@ -24,6 +26,9 @@ struct Declared {
   /// The wheel's binaries, then the declared libraries and programs that will join them.
   std::vector<Binary> binaries;
   std::vector<DeclaredFile> files;
+  /// The members, old and new, that meet each `[[file]]` table.
+  std::map<const FileRule*, std::set<std::string>> file_members;
+  std::set<const LibraryRule*> absent;  // Optional libraries that were not found.
   std::vector<std::string> made_executable;
   std::vector<MissingLibrary> missing_libraries;
   Problems problems;
@@ -31,11 +36,8 @@ struct Declared {
   std::deque<ElfFile> storage;
 };
 
-/// Also notes in each `[[file]]` rule the members that meet it.
-Declared find_declared(const WheelContents& wheel, const Target& target, const std::string& lib_dir, Manifest& manifest,
-                       SystemLibraries& system);
-
-/// "Searched:" and one place to a line.
-std::string searched_lines(const std::vector<std::string>& places);
+/// The result points into `manifest`.
+Declared find_declared(const WheelContents& wheel, const Target& target, const std::string& lib_dir,
+                       const Manifest& manifest, SystemLibraries& system);
 
 }  // namespace truewheel

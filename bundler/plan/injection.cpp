@@ -1,17 +1,21 @@
 #include "bundler/plan/injection.h"
 
 #include <elf.h>
-
 #include <algorithm>
 #include <set>
 
-#include "base/text/spelling.h"
-#include "bundler/policy/special_libraries.h"
-#include "formats/python/installed_path.h"
+#include "base/errors/error.h"
+#include "base/system/file.h"
 #include "base/text/posix_path.h"
+#include "base/text/spelling.h"
 #include "base/text/text.h"
-#include "formats/zip/member_reader.h"
-#include "repair/wheel/scan.h"
+#include "bundler/audit/declarations.h"
+#include "bundler/manifest/declarations_file.h"
+#include "bundler/plan/attribution.h"
+#include "bundler/plan/platforms.h"
+#include "bundler/policy/special_libraries.h"
+#include "formats/elf/symbol_versions.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -28,49 +32,105 @@ std::shared_ptr<const ElfFile> read_library(const std::string& path) {
   return elf;
 }
 
-/// Whether the wheel installs the library at that place already. Any other file there is an error.
-bool has_library(const Wheel& wheel, const std::string& member, const Injection& injection) {
-  const std::string place = installed_path(member);
-  const std::string file_name = base_name(member);
-  for (const ZipEntry& entry : wheel.entries()) {
-    if (!entry.name.ends_with(file_name) || installed_path(entry.name) != place) continue;
-    MemberReader content(*wheel.archive().file, entry);
-    if (!same_bytes(content, File::open(injection.source))) {
-      fail("it already has `{}`, which is a different file from `{}`", entry.name, injection.source);
+/// The member that installs the library at the place of `name` already. Any other file there is an error.
+const Member* held_copy(const EditedWheel& wheel, const std::string& name, const Injection& injection,
+                        const SourceFile& source) {
+  const std::string place = installed_path(name);
+  const std::string file_name = base_name(name);
+  for (const Member& member : wheel.contents.members) {
+    if (!member.name.ends_with(file_name) || installed_path(member.name) != place) continue;
+    if (member.size != source.size || wheel.access.digest(member.name, "sha256") != source.sha256) {
+      fail("it already has `{}`, which is a different file from `{}`", member.name, injection.source);
     }
-    content.finish();
-    return true;
+    return &member;
   }
-  return false;
+  return nullptr;
 }
 
-void read_needed_members(const Wheel& wheel, const ElfFile& library, WheelContents& contents) {
-  std::set<std::string> needed;
-  for (const std::string& name : library.needed) needed.insert(base_name(name));
-  for (Member& member : contents.members) {
-    if (member.elf || !needed.contains(base_name(member.name))) continue;
-    member = survey_member(wheel, *wheel.find(member.name), SurveyDepth::binaries);
+/// The target of the first tag. Refuses a library that does not run on all of them.
+Target require_library_runs(const ElfFile& library, const std::vector<std::string>& platforms) {
+  const Libc own_libc = library.libc().value_or(Libc::glibc);
+  for (const std::string& platform : platforms) {
+    if (target_of_platform(platform, own_libc).runs(library)) continue;
+    refuse("the library does not fit a wheel tagged `{}`: it is built for {}", platform, describe_build(library));
   }
+  return target_of_platform(platforms.front(), own_libc);
 }
 
 /// Binaries seldom search a folder that their wheel lacks, so a new one is probably a slip.
-void warn_of_new_folder(const Wheel& wheel, const std::string& member, Plan& plan) {
+void warn_of_new_folder(const WheelContents& wheel, const std::string& member, Plan& plan) {
   const std::string place = folder_of(installed_path(member)) + "/";
   std::set<std::string> folders;
-  for (const ZipEntry& entry : wheel.entries()) {
-    if (installed_path(entry.name).starts_with(place)) return;
-    folders.insert(folder_of(entry.name));
+  for (const Member& held : wheel.members) {
+    if (installed_path(held.name).starts_with(place)) return;
+    folders.insert(folder_of(held.name));
   }
   const std::string dest = folder_of(member);
-  plan.warnings.push_back(fmt::format("`--dest` makes a new folder: `{}` has no `{}`{}", base_name(wheel.path()), dest,
+  plan.warnings.push_back(fmt::format("`--dest` makes a new folder: `{}` has no `{}`{}", wheel.name.file_name(), dest,
                                       did_you_mean(dest, std::vector<std::string>(folders.begin(), folders.end()))));
+}
+
+/// Every library that the binary needs or may open.
+std::vector<std::string> names_used_by(const Binary& binary) {
+  std::vector<std::string> names;
+  for (const auto* list : {&binary.elf->needed, &binary.elf->filtees, &binary.dlopen_names}) {
+    names.insert(names.end(), list->begin(), list->end());
+  }
+  return names;
+}
+
+/// A library that was declared before keeps its declaration, and gains the aliases.
+void declare_injected(const Binary& library, const Injection& injection, Manifest& kept) {
+  auto rule = std::ranges::find(kept.libraries, library.member, &LibraryRule::member);
+  if (rule == kept.libraries.end()) {
+    rule = kept.libraries.insert(rule, {.name = base_name(library.member), .member = library.member, .injected = true});
+  }
+  for (const std::string& name : std::span(injection.members).subspan(1)) {
+    if (base_name(name) != rule->name) add_unique(rule->aliases, base_name(name));
+  }
+}
+
+/// Keeps the given declarations on which the library relies, so that `check` passes it without them.
+void keep_what_it_relies_on(const Binary& library, const Manifest& given, Manifest& kept) {
+  for (const std::string& used : names_used_by(library)) {
+    const std::string name = base_name(used);
+    if (const Pattern* pattern = matching_pattern(given.exclude, name)) {
+      kept.exclude.push_back(*pattern);
+    } else if (matching_pattern(given.exclude, used) != nullptr) {
+      kept.exclude.push_back({name});  // No path of the machine is kept.
+    }
+    if (const Pattern* pattern = matching_pattern(given.optional_plugins, name))
+      kept.optional_plugins.push_back(*pattern);
+    for (const SiblingRule& sibling : given.siblings) {
+      if (any_glob_matches(sibling.libraries, name)) kept.add(sibling);
+    }
+  }
+  if (const Pattern* pattern = matching_pattern(given.optional_members, library.member))
+    kept.optional_members.push_back(*pattern);
+}
+
+/// Whether the library can be audited, and can change no finding, without the wheel's other binaries being read.
+bool stands_alone(const Binary& library, const WheelContents& wheel, const Target& target, const Manifest& given) {
+  // Any binary may need a version that it lacks.
+  if (!answers_any_version(*library.elf, target.libc)) return false;
+  // Under plain `linux`, only the binaries say which libc the wheel is for.
+  if (wheel.name.platforms.front().starts_with("linux_")) return false;
+
+  const auto concerns_it = [&](const LibraryRule& rule) {
+    return rule.name == base_name(library.member) || opens(library, rule);
+  };
+  std::set<std::string> used;
+  std::ranges::transform(names_used_by(library), std::inserter(used, used.end()), base_name);
+  const auto is_used = [&](const Member& member) { return used.contains(base_name(member.name)); };
+  return std::ranges::none_of(given.libraries, concerns_it) && std::ranges::none_of(wheel.members, is_used);
 }
 
 }  // namespace
 
 Injection read_injection(const std::string& path, const std::string& dest, const std::optional<std::string>& soname,
                          const std::vector<std::string>& aliases) {
-  Injection injection{.source = path, .elf = read_library(path)};
+  Injection injection{.elf = read_library(path)};
+  injection.source = real_path(path).value_or(path);
   const std::optional<std::string>& own = injection.elf->soname;
   if (!own && !soname) refuse("`{}` has no soname; say what to call it with `--soname`", path);
   if (own && soname && own != soname) refuse("the soname of `{}` is `{}`, not `{}`", path, *own, *soname);
@@ -89,29 +149,43 @@ Injection read_injection(const std::string& path, const std::string& dest, const
   return injection;
 }
 
-void plan_injection(const Wheel& wheel, const Injection& injection, const TagRules& rules, WheelContents& contents,
-                    Plan& plan) {
-  std::vector<std::string> lacking = injection.members;
-  std::erase_if(lacking, [&](const std::string& member) { return has_library(wheel, member, injection); });
-  if (lacking.empty()) return;
-  warn_of_new_folder(wheel, lacking.front(), plan);
-
+void plan_injection(const EditedWheel& wheel, const Injection& injection, const std::vector<std::string>& platforms,
+                    const ManifestSources& declarations, SourceFiles& sources, Plan& plan) {
+  sources.read({{injection.source, injection.elf.get()}}, Sysroot());
+  const SourceFile& source = sources.at(injection.source);
   const std::string soname = base_name(injection.members.front());
-  read_needed_members(wheel, *injection.elf, contents);
-  for (const std::string& member : lacking) {
-    contents.members.push_back(
-        {.name = member, .size = injection.elf->size, .mode = library_mode, .elf = injection.elf});
-    plan.additions.push_back({.member = member,
-                              .source = injection.source,
-                              .size = injection.elf->size,
+
+  Binary library{.elf = injection.elf.get(), .member = injection.members.front(), .dlopen_names = source.dlopen_names};
+  std::vector<std::string> lacking;
+  for (const std::string& name : injection.members) {
+    const Member* held = held_copy(wheel, name, injection, source);
+    if (held == nullptr) lacking.push_back(name);
+    if (held != nullptr && base_name(name) == soname) library.member = held->name;
+  }
+  if (lacking.empty()) return;
+
+  const Target target = require_library_runs(*injection.elf, platforms);
+  warn_of_new_folder(wheel.contents, lacking.front(), plan);
+  for (const std::string& name : lacking) {
+    plan.additions.push_back({.member = name,
+                              .content = FromFile{injection.source, source.dlopen_names, injection.elf},
+                              .size = source.size,
                               .mode = library_mode,
-                              .reason = base_name(member) == soname ? "injected" : "an alias of " + soname});
+                              .reason = base_name(name) == soname ? "injected" : "an alias of " + soname});
   }
-  require_library_fits(contents, lacking.front(), rules);
-  if (is_nvidia_driver(soname)) {
-    plan.warnings.push_back(
-        fmt::format("`{}` is part of NVIDIA's driver, and works only with the same version of it", soname));
-  }
+  plan_attribution(wheel.contents, sources, plan);
+
+  const Manifest given = load_manifest(declarations, wheel.contents, target, Purpose::check);
+  Manifest kept = wheel.contents.declarations ? parse_declarations(*wheel.contents.declarations) : Manifest();
+  declare_injected(library, injection, kept);
+  keep_what_it_relies_on(library, given, kept);
+  plan_declarations(wheel.contents, kept, plan);
+
+  // The conditions of a manifest may look at any binary.
+  const bool has_conditions = declarations.profile || !declarations.paths.empty();
+  const bool joins_copies = lacking.size() < injection.members.size();
+  if (has_conditions || joins_copies || !stands_alone(library, wheel.contents, target, given))
+    plan.affects_binaries = true;
 }
 
 }  // namespace truewheel

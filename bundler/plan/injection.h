@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "bundler/plan/plan.h"
-#include "bundler/plan/platforms.h"
-#include "repair/wheel/wheel.h"
+#include "bundler/manifest/manifest_reader.h"
+#include "bundler/plan/source_files.h"
+#include "bundler/plan/text_edits.h"
 
 namespace truewheel {
 
 struct Injection {
-  std::string source;
+  std::string source;  // A real path.
   std::shared_ptr<const ElfFile> elf;
   std::vector<std::string> members;  // Under the soname first, then the aliases.
 };
@@ -22,9 +22,9 @@ struct Injection {
 Injection read_injection(const std::string& path, const std::string& dest, const std::optional<std::string>& soname,
                          const std::vector<std::string>& aliases);
 
-/// Plans the names that the wheel lacks, and adds them to `contents`. Of the wheel's members, only those with one of
-/// these names, or a name that the library needs, are read.
-void plan_injection(const Wheel& wheel, const Injection& injection, const TagRules& rules, WheelContents& contents,
-                    Plan& plan);
+/// Plans the names that the wheel lacks, with their SBOM entries, licences and declaration. `platforms` are the tags of
+/// the output, and `declarations` say what the library takes from outside the wheel.
+void plan_injection(const EditedWheel& wheel, const Injection& injection, const std::vector<std::string>& platforms,
+                    const ManifestSources& declarations, SourceFiles& sources, Plan& plan);
 
 }  // namespace truewheel

@@ -1,10 +1,10 @@
 #include "bundler/plan/linking.h"
 
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "formats/elf/library_names.h"
 #include "formats/python/installed_path.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -13,11 +13,17 @@ std::string installed_folder(const std::string& member) {
   return folder_of(installed_path(member));
 }
 
-/// Points DT_NEEDED entries at the files that supply them, and returns the folders that the file must search itself.
-std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
+/// Whether the user's loader already finds the member that supplies a need, and will go on finding it.
+bool is_found_unedited(const Binary& binary, const Need& need) {
+  if (need.binary == nullptr || !need.reached || !need.binary->is_member() || !binary.is_member()) return false;
+  if (has_text(need.name, "/")) return true;  // A path is not searched for.
   // A file that loses entries may have been loadable on its own through them, so it cannot lean on what loads it.
-  const bool keeps_its_path = binary.source.empty() && !binary.declared_search_path &&
-                              std::ranges::all_of(binary.elf->search_path(), starts_at_origin);
+  return !binary.declared_search_path && std::ranges::all_of(binary.elf->search_path(), starts_at_origin);
+}
+
+/// Step 1. Points DT_NEEDED entries at the files that supply them, and returns the folders that the file must search
+/// itself.
+std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
   std::vector<std::string> folders;
   for (const Need& need : binary.needs) {
     if (need.supplier == Supplier::python && !binary.only_in_programs) {
@@ -25,9 +31,8 @@ std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
       add_unique(linking.reasons, "the interpreter supplies libpython's symbols");
       continue;
     }
-    const bool is_bundled = need.binary != nullptr && !need.binary->source.empty();
-    const bool is_found_by_path = has_text(need.name, "/") && binary.source.empty();
-    if (need.binary != nullptr && need.reached && !is_bundled && (keeps_its_path || is_found_by_path)) continue;
+    if (is_found_unedited(binary, need)) continue;
+
     const std::string name = base_name(need.binary != nullptr ? need.binary->member : need.name);
     if (name != need.name && need.supplier != Supplier::missing) {
       linking.edit.replace_needed[need.name] = name;
@@ -50,21 +55,27 @@ void add_opened_folders(const Binary& binary, const LinkingRules& rules, std::ve
   }
 }
 
-/// The entries that still mean something in the wheel.
+/// Whether an entry leads to the file's own folder, wherever that is: `$ORIGIN`, `$ORIGIN/.` and the like.
+bool is_own_folder(const std::string& entry) {
+  const std::string any_folder = "/any/folder";
+  return starts_at_origin(entry) && folder_reached(entry, any_folder) == any_folder;
+}
+
+/// Step 2.
 std::vector<std::string> kept_entries(const Binary& binary) {
   if (binary.declared_search_path) return *binary.declared_search_path;
-  // A bundled library has left the folders that its entries led to. One that opens its neighbours may still do so.
-  const bool has_moved = !binary.source.empty() && !binary.is_declared_file;
+  const bool keeps_its_neighbours = binary.is_member() || binary.kind == Binary::Kind::declared_file;
   std::vector<std::string> kept;
-  for (const std::string& entry : binary.elf->search_path()) {
-    const bool opens_neighbours =
-        calls_dlopen(*binary.elf) && starts_at_origin(entry) && folder_reached(entry, "/x/y") == "/x/y";
-    if (has_moved ? opens_neighbours : starts_at_origin(entry)) kept.push_back(entry);
+  if (keeps_its_neighbours) {
+    std::ranges::copy_if(binary.elf->search_path(), std::back_inserter(kept), starts_at_origin);
+  } else if (calls_dlopen(*binary.elf)) {
+    // A bundled library has left the folders that its entries led to, but may open those that are bundled beside it.
+    std::ranges::copy_if(binary.elf->search_path(), std::back_inserter(kept), is_own_folder);
   }
   return kept;
 }
 
-/// A folder listed earlier may hold another library of a needed name. Returns whether the order changed.
+/// Step 4. A folder listed earlier may hold another library of a needed name. Returns whether the order changed.
 bool put_shadowed_folders_first(const Binary& binary, const std::string& own_folder, const LinkingRules& rules,
                                 std::vector<std::string>& entries) {
   bool changed = false;
@@ -84,6 +95,13 @@ bool put_shadowed_folders_first(const Binary& binary, const std::string& own_fol
   return changed;
 }
 
+/// Whether the file already has that search path, under that tag. An empty tag is not the same as none.
+bool has_search_path(const ElfFile& elf, const std::vector<std::string>& entries, bool as_runpath) {
+  if (entries.empty()) return !elf.rpath && !elf.runpath;
+  return entries == elf.search_path() && as_runpath == elf.runpath.has_value();
+}
+
+/// Steps 2 to 4.
 void link_search_path(const Binary& binary, const std::vector<std::string>& folders, const LinkingRules& rules,
                       Linking& linking) {
   const ElfFile& elf = *binary.elf;
@@ -100,18 +118,16 @@ void link_search_path(const Binary& binary, const std::vector<std::string>& fold
     if (!covered.contains(wanted)) entries.push_back(origin_entry(folder, wanted));
   }
   const bool was_reordered = !folders.empty() && put_shadowed_folders_first(binary, folder, rules, entries);
-  const bool is_ours =
+  // A path that only loses entries keeps its tag.
+  const bool is_rewritten =
       was_reordered || entries.size() > kept || binary.declared_search_path || !linking.edit.replace_needed.empty();
-  const bool as_runpath = is_ours ? rules.manifest.runpath : elf.runpath.has_value();
-  const bool has_empty_tag = entries.empty() && (elf.rpath || elf.runpath);
-  if (entries == elf.search_path() && !has_empty_tag && (entries.empty() || as_runpath == elf.runpath.has_value())) {
-    return;
-  }
+  const bool as_runpath = is_rewritten ? rules.manifest.runpath : elf.runpath.has_value();
+  if (has_search_path(elf, entries, as_runpath)) return;
 
   std::vector<std::string> dropped = elf.search_path();
   std::erase_if(dropped, starts_at_origin);
   if (!dropped.empty()) linking.reasons.push_back("it searched the build machine: " + join_quoted(dropped));
-  if (is_ours) linking.reasons.emplace_back("its search path must lead to its libraries");
+  if (is_rewritten) linking.reasons.emplace_back("its search path must lead to its libraries");
   if (linking.reasons.empty()) linking.reasons.emplace_back("its search path leads nowhere");
   linking.edit.search_path.emplace();
   for (const std::string& entry : entries) add_unique(*linking.edit.search_path, entry);

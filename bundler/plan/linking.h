@@ -1,8 +1,23 @@
 // The edits that make each binary find, from its installed place, exactly the files that were resolved for it.
+//
+// A search path is planned in four steps:
+//   1. Point each need at the name of the file that supplies it, and collect the folders of those files. The folders
+//      of declared libraries that the binary opens are collected too.
+//   2. Keep the old entries that still mean something: those that start at `$ORIGIN`, if the file stays where it was.
+//   3. Append an entry for each collected folder that no kept entry reaches.
+//   4. Move a folder forward when an earlier one holds another library of a needed name.
+// A path that is changed in these ways is written as DT_RPATH, which is inherited and which `LD_LIBRARY_PATH` cannot
+// override, unless the manifest asks for DT_RUNPATH.
+//
+// For example, `pkg/ext.so` has the RUNPATH `/build/lib:$ORIGIN/lib`. It needs `libhelp.so`, which the wheel has in
+// `pkg/lib`, and `libz3.so`, which is bundled as `pkg.libs/libz3-1a2b3c4d.so`. Step 1 renames the second need and
+// collects `pkg/lib` and `pkg.libs`. Step 2 drops `/build/lib`. Step 3 finds `pkg/lib` reached, and adds the other:
+//
+//   NEEDED libhelp.so, libz3-1a2b3c4d.so    RPATH $ORIGIN/lib:$ORIGIN/../pkg.libs
 #pragma once
 
-#include "formats/elf/elf_edit.h"
 #include "bundler/resolve/resolution.h"
+#include "formats/elf/elf_edit.h"
 
 namespace truewheel {
 

@@ -1,12 +1,21 @@
+// Holds a planned or written wheel to the audit of `check`, before it gets its name.
+//
+// An error stops the wheel unless the input had it already, since a small edit cannot answer for the rest of a wheel.
+// For example, a wheel whose `ext.so` lacks a library may have its version changed, but may not gain a library that
+// lacks one. The plan's `Guarantee` demands more of new tags and of a repair.
 #pragma once
 
-#include "bundler/plan/repair_plan.h"
+#include <string>
+#include <vector>
+
+#include "bundler/audit/audit.h"
+#include "bundler/plan/plan.h"
 
 namespace truewheel {
 
-/// Resolves the finished wheel again, with nothing of this machine and only its own record for declarations. Fails
-/// unless each need is met by the planned file, every declaration is met, every tag is earned and no build path is
-/// left.
-void verify_repair(const WheelContents& finished, const Plan& plan, const RepairOptions& options);
+/// Fails with every finding that stops the output. Returns what else the user should hear of it.
+/// Both wheels must hold the ELF facts of the same members, apart from those that the plan adds.
+std::vector<std::string> audit_output(const WheelContents& input, const WheelContents& output, const Plan& plan,
+                                      const AuditOptions& options);
 
 }  // namespace truewheel

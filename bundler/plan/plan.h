@@ -4,27 +4,52 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "formats/elf/elf_edit.h"
+#include "bundler/contents/wheel_contents.h"
 #include "bundler/provenance/sbom.h"
+#include "formats/elf/elf_edit.h"
 #include "formats/python/wheel_name.h"
 
 namespace truewheel {
 
-/// A new member. Its content is `source`, `copy_of` or else `text`.
+/// A file of this machine.
+struct FromFile {
+  std::string path;
+  std::vector<std::string> dlopen_names;
+  std::shared_ptr<const ElfFile> elf;  // Given for a library that is added unedited.
+};
+
+/// A copy of a member of the input.
+struct FromMember {
+  std::string name;
+};
+
+struct FromText {
+  std::string text;
+};
+
+/// A new member.
 struct Addition {
   std::string member;
-  std::string source;   // A file of this machine.
-  std::string copy_of;  // A member of the input.
-  std::string text;
+  std::variant<FromFile, FromMember, FromText> content;
   uint64_t size = 0;  // Before `edit`; for reports.
   unsigned mode = 0644;
   ElfEdit edit;
   std::string reason;
+
+  const FromFile* file() const { return std::get_if<FromFile>(&content); }
+  const FromMember* copy() const { return std::get_if<FromMember>(&content); }
+  const FromText* text() const { return std::get_if<FromText>(&content); }
+  /// For messages: the file or member that it is made from; "" for text.
+  std::string origin() const;
 };
+
+Addition text_addition(const std::string& member, const std::string& text, const std::string& reason);
 
 struct MemberEdit {
   std::string member;
@@ -39,8 +64,21 @@ struct TextEdit {
   std::string reason;
 };
 
+/// What the audit of the output demands. Each includes the one before.
+enum class Guarantee {
+  nothing_new,  // No error that the input did not have.
+  earned_tags,  // The tags hold, with nothing needed from outside them.
+  repaired,     // Nothing that a repair removes; see `AfterRepair`.
+};
+
 struct Plan {
   WheelName output_name;
+  Guarantee guarantee = Guarantee::nothing_new;
+  /// The wheel is already as asked, and is copied byte for byte, if at all.
+  bool keeps_input = false;
+  /// Findings about the input's binaries may change, so the audit must read them.
+  bool affects_binaries = false;
+
   std::vector<Addition> additions;
   // These name members as the input does.
   std::vector<MemberEdit> elf_edits;
@@ -52,6 +90,12 @@ struct Plan {
   /// For each binary, the member that must answer each of its needed names, where the wheel supplies it.
   std::map<std::string, std::map<std::string, std::string>> suppliers;
   std::vector<std::string> warnings;
+
+  /// The output's name for a member of the input.
+  std::string renamed(const std::string& member) const;
 };
+
+/// The output as far as the plan tells: names, modes, metadata, and the ELF facts that each member had before any edit.
+WheelContents planned_contents(const WheelContents& input, const Plan& plan);
 
 }  // namespace truewheel

@@ -37,8 +37,8 @@ Json edit_json(const ElfEdit& edit) {
 
 Json addition_json(const Addition& addition, const Plan& plan) {
   Json json{{"member", addition.member}, {"size", addition.size}, {"reason", addition.reason}};
-  if (!addition.source.empty()) json["source"] = addition.source;
-  if (!addition.copy_of.empty()) json["copy_of"] = addition.copy_of;
+  if (addition.file() != nullptr) json["source"] = addition.origin();
+  if (addition.copy() != nullptr) json["copy_of"] = addition.origin();
   if (!addition.edit.empty()) json["edit"] = edit_json(addition.edit);
   const auto component = std::ranges::find(plan.sbom, addition.member, &SbomComponent::member);
   if (component == plan.sbom.end()) return json;
@@ -74,7 +74,7 @@ std::string plan_text(const PlannedWheel& planned) {
   const Plan& plan = planned.plan;
   std::string text = fmt::format("{} -> {}\n", planned.input, plan.output_name.file_name());
   for (const Addition& addition : plan.additions) {
-    const std::string& from = addition.source.empty() ? addition.copy_of : addition.source;
+    const std::string from = addition.origin();
     text += fmt::format("  add {}{}: {}\n{}", addition.member, from.empty() ? "" : " from " + from, addition.reason,
                         edit_lines(addition.edit));
   }
@@ -98,7 +98,7 @@ std::string bundle_summary(const Plan& plan) {
   std::vector<const Addition*> bundled;
   uint64_t total = 0;
   for (const Addition& addition : plan.additions) {
-    if (addition.source.empty()) continue;
+    if (addition.file() == nullptr) continue;
     bundled.push_back(&addition);
     total += addition.size;
   }
@@ -106,8 +106,8 @@ std::string bundle_summary(const Plan& plan) {
   std::ranges::stable_sort(bundled, std::greater(), &Addition::size);
   std::string text = fmt::format("Bundled {}, {}:", counted(bundled.size(), "file", "files"), human_size(total));
   for (const Addition* addition : std::span(bundled).first(std::min(bundled.size(), most_lines))) {
-    text += fmt::format("\n  {:>9}  {}  from {}  ({})", human_size(addition->size), addition->member, addition->source,
-                        addition->reason);
+    text += fmt::format("\n  {:>9}  {}  from {}  ({})", human_size(addition->size), addition->member,
+                        addition->origin(), addition->reason);
   }
   if (bundled.size() > most_lines) {
     text += fmt::format("\n  and {} smaller ones; `--report` lists all", bundled.size() - most_lines);

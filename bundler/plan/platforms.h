@@ -1,29 +1,25 @@
-// Whether binaries earn platform tags just as they are, with nothing bundled and nothing edited.
+// The platform tags of an edited wheel. Whether they are earned is for the audit of the output to say.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "bundler/manifest/manifest_reader.h"
+#include "bundler/policy/target.h"
 
 namespace truewheel {
-
-struct TagRules {
-  const std::vector<std::string>& platforms;
-  const ManifestSources& declarations;
-  bool check_isa;
-};
 
 /// The tags in `--plat` values, which may be joined by `.` as in a file name. Refuses any but Linux tags and `any`.
 std::vector<std::string> parse_platforms(const std::vector<std::string>& values);
 /// Gives the wheel's architecture to the tags that name none.
 std::vector<std::string> complete_platforms(const std::vector<std::string>& platforms, const WheelContents& wheel);
 
-/// Refuses, with every reason, unless all the binaries fit every tag and need nothing from outside that it lacks.
-void require_earned_platforms(const WheelContents& wheel, const TagRules& rules);
+/// The machine that a tag names; `usual_libc` stands in for plain `linux`. Refuses a tag under which no binary runs.
+Target target_of_platform(const std::string& platform, Libc usual_libc);
 
-/// The same for the one library `member`, which must also find what it needs by its own search path.
-/// `wheel` need hold ELF facts only for that library and the members it names.
-void require_library_fits(const WheelContents& wheel, const std::string& member, const TagRules& rules);
+/// "aarch64 with glibc".
+std::string describe_build(const ElfFile& elf);
+
+/// Refuses tags under which a binary that runs today would become mere data.
+void require_binaries_run(const WheelContents& wheel, const std::vector<std::string>& platforms);
 
 }  // namespace truewheel

@@ -1,17 +1,19 @@
 #include "bundler/plan/repair_plan.h"
 
-#include "bundler/audit/dlopen.h"
 #include "base/bytes/digest.h"
-#include "formats/elf/layout.h"
-#include "bundler/manifest/declarations_file.h"
-#include "bundler/plan/attribution.h"
-#include "bundler/plan/warnings.h"
-#include "bundler/plan/linking.h"
-#include "formats/python/installed_path.h"
-#include "bundler/resolve/resolver.h"
-#include "bundler/resolve/siblings.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/declarations.h"
+#include "bundler/audit/dlopen.h"
+#include "bundler/audit/elf_files.h"
+#include "bundler/plan/attribution.h"
+#include "bundler/plan/linking.h"
+#include "bundler/plan/text_edits.h"
+#include "bundler/plan/warnings.h"
+#include "bundler/resolve/resolver.h"
+#include "bundler/resolve/siblings.h"
+#include "formats/elf/layout.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -24,6 +26,17 @@ std::string hashed_name(const std::string& source, std::string_view sha256) {
   return name.substr(0, dot).ends_with(mark) ? name : name.insert(dot, mark);
 }
 
+void require_no_edits(const Plan& plan) {
+  std::vector<std::string> members;
+  for (const MemberEdit& edit : plan.elf_edits) {
+    if (edit.edit.changes_headers()) members.push_back(edit.member);
+  }
+  for (const Addition& addition : plan.additions) {
+    if (addition.edit.changes_headers()) members.push_back(addition.member);
+  }
+  if (!members.empty()) fail("`--patcher none` was given, but these files must be edited: {}", join_quoted(members));
+}
+
 class RepairPlanner {
  public:
   RepairPlanner(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources)
@@ -32,28 +45,25 @@ class RepairPlanner {
         sources_(sources),
         target_(target_of(wheel, options.tags.requested)),
         policy_(bundling_policy(wheel, target_, options.tags)),
-        manifest_(load_manifest(options.manifest, wheel, target_, Purpose::repair)),
-        lib_dir_(manifest_.lib_dir.value_or(wheel.name.distribution + options.lib_suffix)),
         system_(*target_.architecture, target_.libc, options.system),
-        plan_{.output_name = wheel.name} {
+        manifest_(whole_manifest()),
+        lib_dir_(lib_dir_of(manifest_)),
+        plan_{.output_name = wheel.name, .guarantee = Guarantee::repaired} {
     for (const Member& member : wheel.members) members_.emplace(installed_path(member.name), &member);
   }
 
   Plan plan() {
-    Declared declared = find_declared(wheel_, target_, lib_dir_, manifest_, system_);
+    const Declared declared = declared_by(manifest_);
     problems_ = declared.problems;
     plan_.warnings = declared.warnings;
     plan_.made_executable = declared.made_executable;
-    for (Binary& binary : declared.binaries) apply_search_path_rules(binary);
 
-    const ResolveRules rules{target_, &policy_, manifest_, &system_};
-    if (options_.installed) infer_siblings(wheel_, *options_.installed, declared.binaries, rules, manifest_);
-    Resolution resolution = resolve(declared.binaries, rules);
+    Resolution resolution = resolve(declared.binaries, {target_, &policy_, manifest_, &system_});
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
                        plan_.warnings);
     read_sources(resolution, declared);
     place_bundled(resolution);
-    report_idle_patterns(manifest_, resolution, problems_, plan_.warnings);
+    report_unmatched_patterns(manifest_, resolution, problems_, plan_.warnings);
     audit(resolution);
 
     plan_binaries(resolution);
@@ -61,13 +71,30 @@ class RepairPlanner {
     problems_.raise_if_any();
     plan_tags(wheel_, target_, policy_, resolution, options_.tags, plan_);
     plan_attribution(wheel_, sources_, plan_);
-    plan_record(resolution);
+    plan_declarations(wheel_, declarations_to_keep(declared, resolution), plan_);
+    if (!options_.may_edit) require_no_edits(plan_);
     return std::move(plan_);
   }
 
  private:
-  void apply_search_path_rules(Binary& binary) const {
-    binary.declared_search_path = declared_search_path(binary.member, manifest_, lib_dir_);
+  std::string lib_dir_of(const Manifest& manifest) const {
+    return manifest.lib_dir.value_or(wheel_.name.distribution + options_.lib_suffix);
+  }
+
+  Declared declared_by(const Manifest& manifest) {
+    const std::string lib_dir = lib_dir_of(manifest);
+    Declared declared = find_declared(wheel_, target_, lib_dir, manifest, system_);
+    for (Binary& binary : declared.binaries)
+      binary.declared_search_path = declared_search_path(binary.member, manifest, lib_dir);
+    return declared;
+  }
+
+  /// What was given, and the siblings that `--site-packages` shows.
+  Manifest whole_manifest() {
+    Manifest given = load_manifest(options_.manifest, wheel_, target_, Purpose::repair);
+    if (!options_.installed) return given;
+    return with_inferred_siblings(wheel_, *options_.installed, declared_by(given).binaries,
+                                  {target_, &policy_, given, &system_});
   }
 
   const Member* existing(const std::string& member) const {
@@ -78,47 +105,46 @@ class RepairPlanner {
   void read_sources(const Resolution& resolution, const Declared& declared) {
     std::map<std::string, const ElfFile*> files;
     for (const Binary* binary : resolution.binaries) {
-      if (!binary->source.empty()) files.emplace(binary->source, binary->elf);
+      if (!binary->is_member()) files.emplace(binary->source, binary->elf);
     }
     for (const DeclaredFile& file : declared.files) files.emplace(file.source, nullptr);
     sources_.read(files, system_.sysroot());
   }
 
   bool gets_hashed_name(const Binary& binary) const {
-    if (binary.source.empty() || binary.is_declared_file) return false;
+    if (binary.is_member() || binary.kind == Binary::Kind::declared_file) return false;
     return binary.declaration != nullptr ? binary.declaration->rename : manifest_.rename;
   }
 
   void place_bundled(Resolution& resolution) {
     for (Binary* binary : resolution.binaries) {
-      if (binary->source.empty()) continue;
+      if (binary->is_member()) continue;
       const SourceFile& source = sources_.at(binary->source);
       binary->dlopen_names = source.dlopen_names;
-      if (binary->member.empty()) binary->member = join_path(lib_dir_, base_name(binary->found_at));
+      if (binary->kind == Binary::Kind::needed_library)
+        binary->member = join_path(lib_dir_, base_name(binary->found_at));
       if (gets_hashed_name(*binary)) {
         binary->member = join_path(folder_of(binary->member), hashed_name(binary->source, source.sha256));
       }
-      apply_search_path_rules(*binary);
+      binary->declared_search_path = declared_search_path(binary->member, manifest_, lib_dir_);
     }
   }
 
-  /// What an edit cannot mend is reported now, before any work is done.
+  /// What an edit cannot put right is reported now, before any work is done.
   void audit(const Resolution& resolution) {
     Findings findings;
     audit_siblings(wheel_, resolution, {target_, manifest_, options_.installed}, findings);
-    audit_binaries(resolution, target_, findings);
+    audit_elf_files(resolution, target_, findings);
     audit_dlopen(resolution, target_, manifest_, findings);
     for (const Finding& finding : findings.all()) {
-      const std::string text = finding.message + ".\n" + finding.remedy;
-      if (finding.kind->code == "executable-stack" && options_.clear_executable_stack) continue;
-      // The file works with small pages, and we make it no worse.
-      if (finding.is_error() && finding.kind->code != "page-alignment") {
-        problems_.add("{}", text);
+      if (finding.code == FindingCode::executable_stack && options_.clear_executable_stack) continue;
+      if (finding.kind().after_repair == AfterRepair::gone) {
+        problems_.add("{}", finding.text());
       } else {
-        plan_.warnings.push_back(text);
+        plan_.warnings.push_back(finding.text());
       }
     }
-    add_cautions(wheel_, target_, resolution, plan_.warnings);
+    add_warnings(wheel_, target_, resolution, plan_.warnings);
     std::ranges::copy(resolution.warnings, std::back_inserter(plan_.warnings));
   }
 
@@ -128,14 +154,11 @@ class RepairPlanner {
       rules.places.insert(installed_path(binary->member));
       if (binary->declaration != nullptr) rules.declared.emplace(binary->declaration, binary);
     }
-    for (LibraryRule& rule : manifest_.libraries) {
-      if (rules.declared.contains(&rule)) rule.member = rules.declared.at(&rule)->member;
-    }
     for (const Binary* binary : resolution.binaries) {
       Linking linking = plan_linking(*binary, rules, problems_);
       add_requested_edits(*binary, linking);
       note_suppliers(*binary, linking);
-      if (binary->source.empty()) {
+      if (binary->is_member()) {
         plan_member(*binary, linking);
       } else {
         plan_bundled(*binary, linking);
@@ -170,7 +193,7 @@ class RepairPlanner {
     }
     const Member& script = *existing(binary.member);
     add({.member = linking.moved_to,
-         .copy_of = script.name,
+         .content = FromMember{script.name},
          .size = script.size,
          .mode = script.mode | 0111,
          .edit = linking.edit,
@@ -182,7 +205,7 @@ class RepairPlanner {
     if (!linking.moved_to.empty()) {
       problems_.add("`{}` needs bundled libraries, so give it a `dest` inside the package", binary.member);
     }
-    if (binary.is_declared_file) {
+    if (binary.kind == Binary::Kind::declared_file) {
       file_edits_[binary.member] = linking.edit;
       return;
     }
@@ -190,7 +213,7 @@ class RepairPlanner {
     // An earlier repair may have bundled this very file.
     if (gets_hashed_name(binary) && existing(binary.member) != nullptr) return;
     add({.member = binary.member,
-         .source = binary.source,
+         .content = sources_.content(binary.source),
          .size = source.size,
          .mode = source.executable ? 0755U : 0644U,
          .edit = linking.edit,
@@ -207,16 +230,17 @@ class RepairPlanner {
         continue;
       }
       if (!is_plain_relative_path(alias) || has_text(alias, "/")) fail("the alias `{}` is not a file name", alias);
-      const bool is_new = !library.source.empty();
+      const bool is_new = !library.is_member();
       const bool executable =
           is_new ? sources_.at(library.source).executable : (existing(library.member)->mode & 0100) != 0;
-      add({.member = member,
-           .source = library.source,
-           .copy_of = is_new ? "" : library.member,
-           .size = library.elf->size,
-           .mode = executable ? 0755U : 0644U,
-           .edit = edit,
-           .reason = "an alias of " + base_name(library.member)});
+      Addition copy{.member = member,
+                    .content = FromMember{library.member},
+                    .size = library.elf->size,
+                    .mode = executable ? 0755U : 0644U,
+                    .edit = edit,
+                    .reason = "an alias of " + base_name(library.member)};
+      if (is_new) copy.content = sources_.content(library.source);
+      add(std::move(copy));
     }
   }
 
@@ -224,7 +248,7 @@ class RepairPlanner {
     for (const DeclaredFile& file : declared.files) {
       const SourceFile& source = sources_.at(file.source);
       add({.member = file.member,
-           .source = file.source,
+           .content = sources_.content(file.source),
            .size = source.size,
            .mode = file.rule->executable || source.executable ? 0755U : 0644U,
            .edit = file_edits_[file.member],
@@ -235,36 +259,41 @@ class RepairPlanner {
   /// Two equal files may claim one name; two different ones may not.
   void add(Addition addition) {
     const auto content = [&](const Addition& any) {
-      return any.source.empty() ? any.copy_of : sources_.at(any.source).sha256;
+      return any.file() == nullptr ? any.origin() : sources_.at(any.file()->path).sha256;
     };
     const auto [place, is_new] = added_.emplace(installed_path(addition.member), plan_.additions.size());
-    const std::string& from = addition.source.empty() ? addition.copy_of : addition.source;
+    const std::string from = addition.origin();
     if (existing(addition.member) != nullptr) {
       problems_.add("`{}` cannot be added as `{}`: the wheel has another file there", from, addition.member);
     } else if (!is_new && content(plan_.additions[place->second]) != content(addition)) {
-      problems_.add("`{}` and `{}` differ, and both would become `{}`", plan_.additions[place->second].source, from,
+      problems_.add("`{}` and `{}` differ, and both would become `{}`", plan_.additions[place->second].origin(), from,
                     addition.member);
     }
     if (is_new) plan_.additions.push_back(std::move(addition));
   }
 
-  void plan_record(const Resolution& resolution) {
-    // A pattern that names a path of this machine is recorded as the names that it matched.
-    Manifest recorded = manifest_;
-    std::erase_if(recorded.exclude, [](const Pattern& pattern) { return has_text(pattern.glob, "/"); });
+  /// The declarations, each with the members that meet it.
+  Manifest declarations_to_keep(const Declared& declared, const Resolution& resolution) const {
+    Manifest kept = manifest_;
+    for (size_t i = 0; i < kept.libraries.size(); ++i) {
+      const LibraryRule* rule = &manifest_.libraries[i];
+      const auto binary = std::ranges::find(resolution.binaries, rule, &Binary::declaration);
+      if (binary != resolution.binaries.end()) kept.libraries[i].member = (*binary)->member;
+      if (declared.absent.contains(rule)) kept.libraries[i].member.clear();
+      kept.libraries[i].injected = false;  // Every file that opens it now has a search path to it.
+    }
+    for (size_t i = 0; i < kept.files.size(); ++i) {
+      const std::set<std::string>& members = declared.file_members.at(&manifest_.files[i]);
+      kept.files[i].members.assign(members.begin(), members.end());
+    }
+    // A pattern that names a path of this machine is kept as the names that it matched.
+    std::erase_if(kept.exclude, [](const Pattern& pattern) { return has_text(pattern.glob, "/"); });
     for (const auto& [glob, names] : resolution.excluded) {
       for (const std::string& name : names) {
-        if (matching_pattern(recorded.exclude, name) == nullptr) recorded.exclude.push_back({name});
+        if (matching_pattern(kept.exclude, name) == nullptr) kept.exclude.push_back({name});
       }
     }
-    const std::optional<std::string> text = declaration_record(recorded);
-    if (!text || text == wheel_.declarations) return;
-    const std::string member = wheel_.dist_info + declarations_file;
-    const std::string reason = "the declarations, for `truewheel check`";
-    if (wheel_.declarations) plan_.text_edits.push_back({member, *text, reason});
-    if (!wheel_.declarations) {
-      plan_.additions.push_back({.member = member, .text = *text, .size = text->size(), .reason = reason});
-    }
+    return kept;
   }
 
   const WheelContents& wheel_;
@@ -272,9 +301,9 @@ class RepairPlanner {
   SourceFiles& sources_;
   const Target target_;
   const Policy policy_;
-  Manifest manifest_;
-  const std::string lib_dir_;
   SystemLibraries system_;
+  const Manifest manifest_;
+  const std::string lib_dir_;
   Plan plan_;
   Problems problems_;
   std::map<std::string, const Member*> members_;  // By installed path, like `added_`.
@@ -285,7 +314,15 @@ class RepairPlanner {
 }  // namespace
 
 Plan plan_repair(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources) {
+  if (options.allow_pure && is_pure(wheel)) return {.output_name = wheel.name, .keeps_input = true};
   return RepairPlanner(wheel, options, sources).plan();
+}
+
+std::string parse_lib_suffix(std::string text) {
+  if (text.ends_with('/')) text.pop_back();
+  if (!is_plain_relative_path("name" + text))
+    refuse("`--lib-sdir` must keep the libraries inside the wheel, which `{}` does not", text);
+  return text;
 }
 
 }  // namespace truewheel

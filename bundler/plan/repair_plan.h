@@ -16,11 +16,16 @@ struct RepairOptions {
   std::string lib_suffix = ".libs";
   bool strip = false;
   bool clear_executable_stack = false;
+  bool may_edit = true;     // False for `--patcher none`.
+  bool allow_pure = false;  // A wheel without binaries is kept as it is.
   PackageHints package_hints;
 };
 
 /// Decides everything that a repair will do. Fails with all the problems it can find; a tag that is not earned is
 /// refused.
 Plan plan_repair(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources);
+
+/// What `--lib-sdir` gives. Refuses a suffix that would leave the wheel.
+std::string parse_lib_suffix(std::string text);
 
 }  // namespace truewheel

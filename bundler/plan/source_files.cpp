@@ -1,9 +1,9 @@
 #include "bundler/plan/source_files.h"
 
 #include "base/bytes/digest.h"
-#include "formats/elf/library_names.h"
 #include "base/system/file.h"
 #include "base/system/parallel.h"
+#include "formats/elf/library_names.h"
 
 namespace truewheel {
 namespace {
@@ -34,8 +34,11 @@ void SourceFiles::read(const std::map<std::string, const ElfFile*>& files, const
   std::vector<SourceFile> results(paths.size());
   std::map<std::string, Package> owners;
   parallel_for(paths.size() + 1, [&](size_t i) {
-    if (i == 0) owners = owning_packages(paths, sysroot);
-    if (i > 0) results[i - 1] = read_source(paths[i - 1], files.at(paths[i - 1]));
+    if (i == 0) {  // The package databases are read beside the files.
+      owners = owning_packages(paths, sysroot);
+    } else {
+      results[i - 1] = read_source(paths[i - 1], files.at(paths[i - 1]));
+    }
   });
   for (size_t i = 0; i < paths.size(); ++i) {
     if (owners.contains(paths[i])) results[i].package = owners.at(paths[i]);

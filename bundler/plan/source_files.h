@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "bundler/plan/plan.h"
 #include "bundler/provenance/package.h"
 
 namespace truewheel {
@@ -22,6 +23,8 @@ class SourceFiles {
   /// Reads the files not yet known, on all cores. Each real path comes with its ELF facts, or null for data.
   void read(const std::map<std::string, const ElfFile*>& files, const Sysroot& sysroot);
   const SourceFile& at(const std::string& path) const { return files_.at(path); }
+  /// A file that was read, as the content of an addition.
+  FromFile content(const std::string& path) const { return {path, at(path).dlopen_names}; }
 
  private:
   std::map<std::string, SourceFile> files_;

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
-#include "formats/python/metadata.h"
-#include "bundler/resolve/violations.h"
 #include "base/text/text.h"
+#include "bundler/resolve/violations.h"
+#include "formats/python/metadata.h"
 
 namespace truewheel {
 namespace {
@@ -29,13 +29,13 @@ std::vector<std::string> earned_old_tags(const WheelContents& wheel, const Resol
     const std::optional<PlatformTag> tag = parse_platform_tag(platform);
     if (!tag && !options.update) refuse("the wheel holds binaries, so it cannot keep the tag `{}`", platform);
     if (!tag || !tag->libc()) continue;
-    const TagVerdict verdict = judge_tag(*tag, resolution, options.check_isa);
-    if (verdict.is_earned()) {
+    const TagResult result = evaluate_tag(*tag, resolution, options.check_isa);
+    if (result.is_earned()) {
       kept.push_back(platform);
     } else if (options.update) {
       plan.warnings.push_back(fmt::format("the wheel does not earn its tag `{}`, which is removed", platform));
     } else {
-      refuse_tag(platform, verdict.violations, best);
+      refuse_tag(platform, result.violations, best);
     }
   }
   return kept;

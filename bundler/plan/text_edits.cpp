@@ -2,33 +2,36 @@
 
 #include <algorithm>
 
-#include "bundler/plan/tags.h"
-#include "bundler/provenance/package.h"
-#include "formats/python/requirement.h"
-#include "formats/python/version.h"
 #include "base/text/text.h"
-#include "repair/apply/output_members.h"
+#include "bundler/manifest/declarations_file.h"
+#include "bundler/plan/tags.h"
+#include "formats/python/record.h"
+#include "formats/python/requirement.h"
 #include "formats/python/requirement_edit.h"
+#include "formats/python/version.h"
 
 namespace truewheel {
 namespace {
 
-std::string planned_text(const Wheel& wheel, const Plan& plan, const std::string& member) {
+std::string planned_text(const EditedWheel& wheel, const Plan& plan, const std::string& member) {
   const auto edit = std::ranges::find(plan.text_edits, member, &TextEdit::member);
-  return edit == plan.text_edits.end() ? wheel.read(member) : edit->text;
+  return edit == plan.text_edits.end() ? wheel.access.text(member) : edit->text;
 }
 
-void rewrite(const Wheel& wheel, const TextEdit& edit, Plan& plan) {
+void rewrite(const EditedWheel& wheel, const TextEdit& edit, Plan& plan) {
   if (edit.text == planned_text(wheel, plan, edit.member)) return;
   const auto earlier = std::ranges::find(plan.text_edits, edit.member, &TextEdit::member);
-  if (earlier == plan.text_edits.end()) return plan.text_edits.push_back(edit);
-  *earlier = {edit.member, edit.text, earlier->reason + "; " + edit.reason};
+  if (earlier == plan.text_edits.end()) {
+    plan.text_edits.push_back(edit);
+  } else {
+    *earlier = {edit.member, edit.text, earlier->reason + "; " + edit.reason};
+  }
 }
 
 /// These fields are repeated in the file name, and have flags of their own.
-void require_same_identity(const Wheel& wheel, const std::string& member, const std::string& text) {
-  if (member != wheel.dist_info() + "/METADATA" && member != wheel.dist_info() + "/WHEEL") return;
-  const Metadata before(wheel.read(member));
+void require_same_identity(const EditedWheel& wheel, const std::string& member, const std::string& text) {
+  if (member != wheel.contents.dist_info + "/METADATA" && member != wheel.contents.dist_info + "/WHEEL") return;
+  const Metadata before(wheel.access.text(member));
   for (const char* field : {"Name", "Version", "Build", "Tag"}) {
     if (Metadata(text).values(field) == before.values(field)) continue;
     fail("a patch cannot change `{}` in `{}`; see `--local-version` and `--plat`", field, member);
@@ -65,41 +68,44 @@ std::string relabelled_metadata(const std::string& text, const std::string& labe
   return metadata.text();
 }
 
-/// Our own two files in `.dist-info` name the wheel's version, and members by their paths.
-void relabel_own_records(const Wheel& wheel, const std::string& label, Plan& plan) {
-  const WheelName& name = wheel.name();
-  const std::string data = wheel.dist_info().substr(0, wheel.dist_info().rfind('.')) + ".data/";
-  const auto purl = [&](const std::string& version) {
-    return '"' + package_url("pypi", normal_name(name.distribution), version) + '"';
+/// Our own two files in `.dist-info` name members by their paths, and the SBOM names the wheel's version.
+void relabel_own_files(const EditedWheel& wheel, const std::string& label, Plan& plan) {
+  const std::string& dist_info = wheel.contents.dist_info;
+  const std::string data = dist_info.substr(0, dist_info.rfind('.')) + ".data/";
+  const auto with_new_paths = [&](const std::string& text) {
+    return replace_all(text, data, relabelled_path(data, label));
   };
-  for (const char* file : {declarations_file, sbom_file}) {
-    const std::string member = wheel.dist_info() + file;
-    if (wheel.find(member) == nullptr) continue;
-    std::string text = replace_all(planned_text(wheel, plan, member), data, relabelled_path(data, label));
-    // In the SBOM, the version of the wheel is the first one after its `bom-ref`.
-    const std::string old_version = fmt::format(R"("version": "{}")", name.version);
-    const size_t at = text.find(old_version, text.find(purl(name.version)));
-    if (at != std::string::npos) {
-      text.replace(at, old_version.size(), fmt::format(R"("version": "{}")", plan.output_name.version));
-    }
-    text = replace_all(text, purl(name.version), purl(plan.output_name.version));
-    rewrite(wheel, {member, text, "it names the version"}, plan);
+  const std::string reason = "it names the version";
+
+  const std::string declarations = dist_info + declarations_file;
+  const auto added = std::ranges::find(plan.additions, declarations, &Addition::member);
+  if (added != plan.additions.end()) {
+    *added = text_addition(declarations, with_new_paths(added->text()->text), added->reason);
+  } else if (wheel.contents.declarations) {
+    rewrite(wheel, {declarations, with_new_paths(planned_text(wheel, plan, declarations)), reason}, plan);
+  }
+  if (wheel.contents.sbom && plan.output_name.version != wheel.contents.name.version) {
+    const std::string sbom = dist_info + sbom_file;
+    rewrite(wheel, {sbom, sbom_for_version(with_new_paths(planned_text(wheel, plan, sbom)), plan.output_name), reason},
+            plan);
   }
 }
 
 }  // namespace
 
-void plan_patches(const Wheel& wheel, const std::vector<Patch>& patches, Plan& plan) {
+void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, Plan& plan) {
   const TextReader read = [&](const std::string& member) -> std::optional<std::string> {
-    if (belongs_to_record(wheel, member)) fail("a patch cannot change `{}`, which is made afresh", member);
-    const ZipEntry* entry = wheel.find(member);
+    if (belongs_to_record(wheel.contents.dist_info, member))
+      fail("a patch cannot change `{}`, which is made afresh", member);
+    const Member* entry = wheel.contents.find(member);
     if (entry == nullptr) return std::nullopt;
     if (entry->size > max_patched_size) fail("`{}` is over the limit of {}", member, human_size(max_patched_size));
-    return wheel.read(member);
+    return wheel.access.text(member);
   };
   for (const auto& [member, text] : patched_texts(patches, read)) {
-    if (wheel.find(member) == nullptr) {
-      plan.additions.push_back({.member = member, .text = text, .size = text.size(), .reason = "made by a patch"});
+    if (member == wheel.contents.dist_info + declarations_file) plan.affects_binaries = true;
+    if (wheel.contents.find(member) == nullptr) {
+      plan.additions.push_back(text_addition(member, text, "made by a patch"));
     } else {
       require_same_identity(wheel, member, text);
       rewrite(wheel, {member, text, "patched"}, plan);
@@ -107,34 +113,50 @@ void plan_patches(const Wheel& wheel, const std::vector<Patch>& patches, Plan& p
   }
 }
 
-void plan_requirement(const Wheel& wheel, const std::string& requirement, Plan& plan) {
-  const std::string member = wheel.dist_info() + "/METADATA";
+void plan_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan) {
+  const std::string member = wheel.contents.dist_info + "/METADATA";
   Metadata metadata(planned_text(wheel, plan, member));
   const std::string old = set_requirement(metadata, requirement);
   rewrite(wheel, {member, metadata.text(), fmt::format("`{}` becomes `{}`", old, trim(requirement))}, plan);
 }
 
-void plan_platforms(const Wheel& wheel, const std::vector<std::string>& platforms, Plan& plan) {
-  const WheelContents contents{.name = wheel.name(),
-                               .dist_info = wheel.dist_info(),
-                               .wheel_info = planned_text(wheel, plan, wheel.dist_info() + "/WHEEL")};
+void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& platforms, Plan& plan) {
+  const WheelContents contents{.name = wheel.contents.name,
+                               .dist_info = wheel.contents.dist_info,
+                               .wheel_info = planned_text(wheel, plan, wheel.contents.dist_info + "/WHEEL")};
   Plan retagged{.output_name = plan.output_name};
   retag(contents, platforms, retagged);
   plan.output_name = retagged.output_name;
   for (const TextEdit& edit : retagged.text_edits) rewrite(wheel, edit, plan);
 }
 
-void plan_local_version(const Wheel& wheel, const std::string& label, Plan& plan) {
-  plan.output_name.version = relabelled(wheel.name().version, label);
-  const std::string member = wheel.dist_info() + "/METADATA";
+void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan& plan) {
+  plan.output_name.version = relabelled(wheel.contents.name.version, label);
+  const std::string member = wheel.contents.dist_info + "/METADATA";
   const std::string text = relabelled_metadata(planned_text(wheel, plan, member), label);
   rewrite(wheel, {member, text, "the version is now " + plan.output_name.version}, plan);
-  relabel_own_records(wheel, label, plan);
-  for (const ZipEntry& entry : wheel.entries()) {
-    std::string name = relabelled_path(entry.name, label);
-    if (name != entry.name && !belongs_to_record(wheel, entry.name)) plan.renames[entry.name] = std::move(name);
-  }
+  relabel_own_files(wheel, label, plan);
+  const auto rename = [&](const std::string& name) {
+    std::string relabelled_name = relabelled_path(name, label);
+    if (relabelled_name != name && !belongs_to_record(wheel.contents.dist_info, name))
+      plan.renames[name] = std::move(relabelled_name);
+  };
+  for (const Member& held : wheel.contents.members) rename(held.name);
+  std::ranges::for_each(wheel.contents.archive.folders, rename);
   for (Addition& addition : plan.additions) addition.member = relabelled_path(addition.member, label);
+  for (SbomComponent& component : plan.sbom) component.member = relabelled_path(component.member, label);
+}
+
+void plan_declarations(const WheelContents& wheel, const Manifest& declarations, Plan& plan) {
+  const std::optional<std::string> text = declarations_text(declarations);
+  if (!text || text == wheel.declarations) return;
+  const std::string member = wheel.dist_info + declarations_file;
+  const std::string reason = "the declarations, for `truewheel check`";
+  if (wheel.declarations) {
+    plan.text_edits.push_back({member, *text, reason});
+  } else {
+    plan.additions.push_back(text_addition(member, *text, reason));
+  }
 }
 
 }  // namespace truewheel

@@ -4,16 +4,26 @@
 #include <string>
 #include <vector>
 
+#include "bundler/manifest/manifest.h"
 #include "bundler/plan/plan.h"
 #include "formats/patch/patch_series.h"
-#include "repair/wheel/wheel.h"
 
 namespace truewheel {
 
-void plan_patches(const Wheel& wheel, const std::vector<Patch>& patches, Plan& plan);
-void plan_requirement(const Wheel& wheel, const std::string& requirement, Plan& plan);
-void plan_platforms(const Wheel& wheel, const std::vector<std::string>& platforms, Plan& plan);
+/// The wheel that an edit is planned for.
+struct EditedWheel {
+  const WheelContents& contents;
+  const MemberAccess& access;
+};
+
+void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, Plan& plan);
+void plan_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan);
+void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& platforms, Plan& plan);
+
 /// Call it last: it also moves what the plan adds to the folders that are named for the version.
-void plan_local_version(const Wheel& wheel, const std::string& label, Plan& plan);
+void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan& plan);
+
+/// Makes these the content of `truewheel.json`. Call it before the others.
+void plan_declarations(const WheelContents& wheel, const Manifest& declarations, Plan& plan);
 
 }  // namespace truewheel

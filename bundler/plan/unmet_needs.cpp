@@ -1,9 +1,10 @@
 #include "bundler/plan/unmet_needs.h"
 
-#include "formats/python/installed_path.h"
-#include "bundler/machine/package_names.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/machine/declared_search.h"
+#include "bundler/machine/package_names.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -76,8 +77,8 @@ void report_unmet_needs(const Resolution& resolution, const std::vector<MissingL
   }
 }
 
-void report_idle_patterns(const Manifest& manifest, const Resolution& resolution, Problems& problems,
-                          std::vector<std::string>& warnings) {
+void report_unmatched_patterns(const Manifest& manifest, const Resolution& resolution, Problems& problems,
+                               std::vector<std::string>& warnings) {
   const auto require_match = [&](std::string_view key, const std::string& glob, const Origin& origin) {
     const auto matches = [&](const Binary* binary) { return glob_matches(glob, binary->member); };
     if (origin.kind != Origin::Kind::user || std::ranges::any_of(resolution.binaries, matches)) return;
@@ -99,7 +100,7 @@ void report_idle_patterns(const Manifest& manifest, const Resolution& resolution
       const auto holds = [&](const std::string& folder) {
         return installed_path(binary->member).starts_with(site_path(folder) + "/");
       };
-      return binary->source.empty() && std::ranges::any_of(rule.folders, holds);
+      return binary->is_member() && std::ranges::any_of(rule.folders, holds);
     };
     if (rule.origin.kind != Origin::Kind::profile || std::ranges::any_of(resolution.binaries, is_covered)) continue;
     problems.add("{}: the wheel has no binary in {}, so this profile is not for it; use `truewheel repair`",

@@ -1,15 +1,15 @@
 #include "bundler/plan/warnings.h"
 
-#include "bundler/policy/special_libraries.h"
-#include "formats/python/installed_path.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/special_libraries.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-void caution_about_bundling(const Binary& binary, std::vector<std::string>& warnings) {
+void warn_about_bundling(const Binary& binary, std::vector<std::string>& warnings) {
   const std::string name = base_name(binary.found_at);
   if (is_openmp_runtime(name) && !is_openmp_runtime(base_name(binary.member))) {
     warnings.push_back(
@@ -26,7 +26,7 @@ void caution_about_bundling(const Binary& binary, std::vector<std::string>& warn
   }
 }
 
-void caution_about_need(const Binary& binary, const Need& need, std::vector<std::string>& warnings) {
+void warn_about_need(const Binary& binary, const Need& need, std::vector<std::string>& warnings) {
   if (need.supplier == Supplier::python) {
     warnings.push_back(fmt::format("`{}` needs `{}`, which many Pythons lack; {}", binary.label(), need.name,
                                    binary.only_in_programs ? "it will not run with those" : "that need is removed"));
@@ -41,11 +41,11 @@ void caution_about_need(const Binary& binary, const Need& need, std::vector<std:
 
 }  // namespace
 
-void add_cautions(const WheelContents& wheel, const Target& target, const Resolution& resolution,
+void add_warnings(const WheelContents& wheel, const Target& target, const Resolution& resolution,
                   std::vector<std::string>& warnings) {
   for (const Binary* binary : resolution.binaries) {
-    if (!binary->source.empty()) caution_about_bundling(*binary, warnings);
-    for (const Need& need : binary->needs) caution_about_need(*binary, need, warnings);
+    if (!binary->is_member()) warn_about_bundling(*binary, warnings);
+    for (const Need& need : binary->needs) warn_about_need(*binary, need, warnings);
   }
   for (const Member& member : wheel.members) {
     if (!member.elf || !member.elf->loadable || target.runs(*member.elf)) continue;

@@ -7,7 +7,7 @@
 namespace truewheel {
 
 /// Every binary must have its member by now.
-void add_cautions(const WheelContents& wheel, const Target& target, const Resolution& resolution,
+void add_warnings(const WheelContents& wheel, const Target& target, const Resolution& resolution,
                   std::vector<std::string>& warnings);
 
 }  // namespace truewheel

@@ -1,8 +1,8 @@
 #include "bundler/policy/special_libraries.h"
 
-#include "bundler/policy/policy.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/policy.h"
 
 namespace truewheel {
 

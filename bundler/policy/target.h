@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "bundler/policy/policy.h"
 #include "bundler/contents/wheel_contents.h"
+#include "bundler/policy/policy.h"
 
 namespace truewheel {
 

@@ -1,11 +1,11 @@
 // Package managers whose records lie in a folder above the files they install.
-#include "base/log/log.h"
-#include "bundler/provenance/databases.h"
-#include "formats/python/site_packages.h"
-#include "base/system/file.h"
 #include "base/json/json.h"
+#include "base/log/log.h"
+#include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/provenance/databases.h"
+#include "formats/python/site_packages.h"
 
 namespace truewheel {
 namespace {

@@ -1,25 +1,13 @@
 #include "bundler/provenance/package.h"
 
-#include "bundler/provenance/databases.h"
+#include "base/text/escapes.h"
 #include "base/text/text.h"
+#include "bundler/provenance/databases.h"
 
 namespace truewheel {
-namespace {
-
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                       contains(std::string_view(".-_~:"), static_cast<char>(c));
-    encoded += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return encoded;
-}
-
-}  // namespace
 
 std::string package_url(std::string_view kind, std::string_view name, std::string_view version) {
-  return fmt::format("pkg:{}/{}@{}", kind, percent_encoded(name), percent_encoded(version));
+  return fmt::format("pkg:{}/{}@{}", kind, percent_encode(name, ":"), percent_encode(version, ":"));
 }
 
 std::map<std::string, Package> owning_packages(const std::vector<std::string>& files, const Sysroot& sysroot) {

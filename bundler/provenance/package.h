@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bundler/machine/system_libraries.h"
+#include "bundler/machine/sysroot.h"
 
 namespace truewheel {
 

@@ -1,9 +1,9 @@
 #include "bundler/provenance/sbom.h"
 
 #include "base/bytes/digest.h"
-#include "formats/python/requirement.h"
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
+#include "formats/python/requirement.h"
 
 namespace truewheel {
 namespace {
@@ -32,23 +32,26 @@ std::map<std::string, Json> components_of(const std::string& text) {
   return components;
 }
 
+std::string wheel_url(const WheelName& wheel) {
+  return package_url("pypi", normal_name(wheel.distribution), wheel.version);
+}
+
 }  // namespace
 
 std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& components,
-                      const std::optional<std::string>& earlier,
-                      const std::function<std::string(const std::string& member)>& hash_of) {
+                      const std::optional<std::string>& earlier, const ShippedHash& hash_of) {
   std::map<std::string, Json> by_member = earlier ? components_of(*earlier) : std::map<std::string, Json>();
   for (const SbomComponent& component : components) by_member[component.member] = component_json(component);
   Json list = Json::array();
   Json references = Json::array();
   for (auto& [member, component] : by_member) {
-    const std::string hash = hash_of(member);
-    if (hash.empty()) continue;
-    component["hashes"] = Json::array({{{"alg", "SHA-256"}, {"content", to_hex(hash)}}});
+    const std::optional<std::string> hash = hash_of(member);
+    if (!hash) continue;
+    if (!hash->empty()) component["hashes"] = Json::array({{{"alg", "SHA-256"}, {"content", to_hex(*hash)}}});
     list.push_back(component);
     references.push_back(member);
   }
-  const std::string purl = package_url("pypi", normal_name(wheel.distribution), wheel.version);
+  const std::string purl = wheel_url(wheel);
   const Json subject{
       {"type", "library"}, {"bom-ref", purl}, {"name", wheel.distribution}, {"version", wheel.version}, {"purl", purl}};
   const Json tool{{"type", "application"}, {"name", "truewheel"}, {"version", TRUEWHEEL_VERSION}};
@@ -58,6 +61,22 @@ std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& 
                     {"metadata", {{"component", subject}, {"tools", {{"components", Json::array({tool})}}}}},
                     {"components", list},
                     {"dependencies", Json::array({{{"ref", purl}, {"dependsOn", references}}})}});
+}
+
+std::string sbom_for_version(const std::string& text, const WheelName& wheel) {
+  try {
+    Json document = parse_json(text);
+    Json& subject = document.at("metadata").at("component");
+    for (Json& dependency : document.at("dependencies")) {
+      if (dependency.at("ref") == subject.at("bom-ref")) dependency["ref"] = wheel_url(wheel);
+    }
+    subject["bom-ref"] = wheel_url(wheel);
+    subject["version"] = wheel.version;
+    subject["purl"] = wheel_url(wheel);
+    return json_text(document);
+  } catch (const std::exception& error) {
+    fail("the wheel's truewheel.cdx.json is damaged: {}", error.what());
+  }
 }
 
 }  // namespace truewheel

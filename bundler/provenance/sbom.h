@@ -17,10 +17,14 @@ struct SbomComponent {
   std::optional<Package> package;
 };
 
-/// `hash_of` gives a member's raw SHA-256 as shipped, or "" when it is gone. The components of an `earlier` SBOM are
-/// kept. The text holds no time and no path of the machine.
+/// A member's raw SHA-256 as shipped; "" when it is as the earlier SBOM says; nothing when it is gone.
+using ShippedHash = std::function<std::optional<std::string>(const std::string& member)>;
+
+/// The components of an `earlier` SBOM are kept. The text holds no time and no path of the machine.
 std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& components,
-                      const std::optional<std::string>& earlier,
-                      const std::function<std::string(const std::string& member)>& hash_of);
+                      const std::optional<std::string>& earlier, const ShippedHash& hash_of);
+
+/// The same SBOM, about the wheel under its new version.
+std::string sbom_for_version(const std::string& text, const WheelName& wheel);
 
 }  // namespace truewheel

@@ -1,13 +1,13 @@
 // The package managers of operating systems.
 
-#include "bundler/provenance/databases.h"
-#include "formats/python/metadata.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/system/parallel.h"
 #include "base/system/process.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/provenance/databases.h"
+#include "formats/python/metadata.h"
 
 namespace truewheel {
 namespace {

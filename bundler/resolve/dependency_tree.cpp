@@ -8,7 +8,7 @@ namespace truewheel {
 namespace {
 
 std::string origin_text(const Need& need) {
-  if (need.binary != nullptr && !need.binary->source.empty()) {
+  if (need.binary != nullptr && !need.binary->is_member()) {
     return fmt::format("{}, {}", need.binary->source, human_size(need.binary->elf->size));
   }
   const std::string_view caveat = need.reached ? "" : ", where no search path leads";

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/elf/elf_file.h"
 #include "bundler/manifest/manifest.h"
+#include "formats/elf/elf_file.h"
 
 namespace truewheel {
 
@@ -36,22 +36,31 @@ struct Need {
 };
 
 struct Binary {
+  /// Where it comes from. All but the first are files of this machine.
+  enum class Kind {
+    member,            // The wheel has it already.
+    needed_library,    // Found for a need. It gets its `member` only once the planner has named it.
+    declared_library,  // Found for a `[[library]]`.
+    declared_file,     // Found for a `[[file]]`.
+  };
+
+  Kind kind = Kind::member;
   const ElfFile* elf = nullptr;
-  std::string member;    // Empty for a library of the machine that has no place in the wheel yet.
-  std::string source;    // Its file on this machine; empty when the wheel has it already.
+  std::string member;    // Its name in the wheel.
+  std::string source;    // Its file on this machine.
   std::string found_at;  // The same, by the path that gives its `$ORIGIN`.
   std::vector<std::string> dlopen_names;
   std::string sha256;  // Of a member, when it is known.
   /// Set when a `[[search-path]]` table replaces the file's own.
   std::optional<std::vector<std::string>> declared_search_path;
   const LibraryRule* declaration = nullptr;
-  bool is_declared_file = false;
 
   std::vector<Need> needs;            // One for each DT_NEEDED entry.
   const Binary* needed_by = nullptr;  // The first file that needed it.
   bool optional = true;               // Loaded only through `optional-members`.
   bool only_in_programs = true;       // Never loaded into the interpreter.
 
+  bool is_member() const { return kind == Kind::member; }
   /// For messages: the member, else the file.
   const std::string& label() const { return member.empty() ? source : member; }
   bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }

@@ -5,28 +5,30 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "bundler/loader/search_order.h"
-#include "bundler/policy/special_libraries.h"
-#include "formats/python/installed_path.h"
-#include "bundler/resolve/same_name.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/loader/search_order.h"
+#include "bundler/policy/special_libraries.h"
+#include "bundler/resolve/same_name.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-struct Loaded : LoadedFile {
+struct LoadedBinary : LoadedFile {
   Binary* binary;
 };
 
-bool is_shipped(const Need& need) {
-  return need.binary != nullptr && !need.binary->member.empty();
+bool has_place_in_wheel(const Need& need) {
+  return need.binary != nullptr && need.binary->kind != Binary::Kind::needed_library;
 }
 
-/// One helper may be loaded in several ways. A copy in the wheel wins, and it is reached only if it always is.
-void merge(Need& known, Need found) {
+/// One helper may be loaded by several roots, which may answer a need differently. A copy in the wheel wins over one
+/// of the machine, any answer wins over none, and the need is reached only if it is from every root.
+void merge_need(Need& known, Need found) {
   const bool reached = known.reached && found.reached;
-  if ((is_shipped(found) && !is_shipped(known)) || known.supplier == Supplier::missing) known = std::move(found);
+  if ((has_place_in_wheel(found) && !has_place_in_wheel(known)) || known.supplier == Supplier::missing)
+    known = std::move(found);
   known.reached = reached;
 }
 
@@ -55,7 +57,7 @@ class Resolver {
  private:
   void index(Binary& binary) {
     result_.binaries.push_back(&binary);
-    if (!binary.source.empty()) by_source_.emplace(binary.source, &binary);
+    if (!binary.is_member()) by_source_.emplace(binary.source, &binary);
     if (binary.member.empty() || !binary.elf->is_library()) return;
     by_place_.emplace(installed_path(binary.member), &binary);
     // The loader picks these for newer processors by itself; the baseline copy is the one to point at.
@@ -72,10 +74,10 @@ class Resolver {
   void load(Binary& root) {
     const bool optional = matching_pattern(rules_.manifest.optional_members, root.member) != nullptr;
     const bool matches_sonames = rules_.target.libc == Libc::glibc;
-    std::deque<Loaded> queue;
+    std::deque<LoadedBinary> queue;
     std::unordered_set<const Binary*> queued;
     std::unordered_map<std::string, Need> loaded;
-    const auto enqueue = [&](const Need& need, const Loaded* by) {
+    const auto enqueue = [&](const Need& need, const LoadedBinary* by) {
       Binary& binary = *need.binary;
       if (!queued.insert(&binary).second) return;
       const bool no_defaults = (binary.elf->dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_NODEFLIB) != 0;
@@ -84,21 +86,21 @@ class Resolver {
       binary.optional = binary.optional && optional;
       binary.only_in_programs = binary.only_in_programs && root.elf->is_program() && !root.is_extension_module();
     };
-    enqueue({.supplier = Supplier::wheel, .binary = &root, .reached = root.source.empty(), .found_at = root.found_at},
+    enqueue({.supplier = Supplier::wheel, .binary = &root, .reached = root.is_member(), .found_at = root.found_at},
             nullptr);
     for (size_t next = 0; next < queue.size(); ++next) {
-      const Loaded& file = queue[next];
+      const LoadedBinary& file = queue[next];
       Binary& binary = *file.binary;
       for (size_t i = 0; i < binary.elf->needed.size(); ++i) {
         const std::string& name = binary.elf->needed[i];
         const auto earlier = loaded.find(name);
-        Need need = earlier == loaded.end() ? settle(name, file) : reuse(earlier->second, name, file);
+        Need need = earlier == loaded.end() ? resolve_need(name, file) : need_of_loaded(earlier->second, name, file);
         need.name = name;
         if (need.supplier != Supplier::missing) loaded.emplace(name, need);
         if (need.binary != nullptr) enqueue(need, &file);
         if (i < binary.needs.size()) {
-          warn_if_torn(binary, binary.needs[i], need);
-          merge(binary.needs[i], std::move(need));
+          warn_if_ambiguous(binary, binary.needs[i], need);
+          merge_need(binary.needs[i], std::move(need));
         } else {
           binary.needs.push_back(std::move(need));
         }
@@ -106,12 +108,13 @@ class Resolver {
     }
   }
 
-  void warn_if_torn(const Binary& binary, const Need& known, const Need& found) {
+  /// Two roots give one need two files. An edit can point at only one of them, the one that `merge_need` keeps.
+  void warn_if_ambiguous(const Binary& binary, const Need& known, const Need& found) {
     if (known.binary == nullptr || found.binary == nullptr || known.binary == found.binary ||
         (known.reached && found.reached)) {
       return;
     }
-    const bool keeps_known = is_shipped(known) || !is_shipped(found);
+    const bool keeps_known = has_place_in_wheel(known) || !has_place_in_wheel(found);
     add_unique(
         result_.warnings,
         fmt::format("`{}` gets `{}` or `{}`, depending on what loads it; it will always get `{}`", binary.label(),
@@ -129,19 +132,21 @@ class Resolver {
   }
 
   ExpandedPath expand(const std::vector<std::string>& entries, const Binary& binary) const {
-    const Whereabouts file{binary.member.empty() ? "" : installed_path(binary.member), binary.found_at};
+    const FileLocation file{binary.member.empty() ? "" : installed_path(binary.member), binary.found_at};
     return expand_search_path(entries, file, rules_.system);
   }
 
-  /// A name that is already loaded is not searched for again.
-  Need reuse(Need need, const std::string& name, const Loaded& file) const {
-    if (need.reached || (!is_shipped(need) && need.sibling == nullptr)) return need;
+  /// The loader does not search again for a name that is loaded. If the first file that needed it had no path to it,
+  /// though, this one may have, and then needs no edit.
+  Need need_of_loaded(Need need, const std::string& name, const LoadedBinary& file) const {
+    if (need.reached || (!has_place_in_wheel(need) && need.sibling == nullptr)) return need;
     const std::optional<Need> own = find_in_wheel(name, file);
     need.reached = own && own->binary == need.binary && own->sibling == need.sibling;
     return need;
   }
 
-  Need settle(const std::string& name, const Loaded& file) {
+  /// The first supplier that applies, in the order that resolver.h gives.
+  Need resolve_need(const std::string& name, const LoadedBinary& file) {
     if (rules_.policy == nullptr) return find_on_machine(name, file);
     if (std::optional<Need> need = find_in_wheel(name, file)) return *need;
     const std::string file_name = base_name(name);
@@ -158,7 +163,7 @@ class Resolver {
       return {.supplier = Supplier::excluded};
     }
     if (is_nvidia_driver(name)) return {.supplier = Supplier::driver};
-    prefer_namesake(need, file_name, *file.binary);
+    prefer_same_named(need, file_name, *file.binary);
     return need;
   }
 
@@ -173,7 +178,7 @@ class Resolver {
   }
 
   /// What the user's loader will find, where the build machine's folders do not exist.
-  std::optional<Need> find_in_wheel(const std::string& name, const Loaded& file) const {
+  std::optional<Need> find_in_wheel(const std::string& name, const LoadedBinary& file) const {
     std::optional<Need> need;
     const std::string file_name = base_name(name);
     const FolderVisitor look_in = [&](const std::string& folder) {
@@ -194,7 +199,7 @@ class Resolver {
     return need;
   }
 
-  Need find_on_machine(const std::string& name, const Loaded& file) {
+  Need find_on_machine(const std::string& name, const LoadedBinary& file) {
     Need need;
     search_wheel(file, rules_.target.libc, [&](const std::string& folder) {
       const std::string inside = relative_path(site_path(""), folder);
@@ -212,8 +217,10 @@ class Resolver {
       }
       Binary*& binary = by_source_[probe.library->path];
       if (binary == nullptr) {
-        binary = &result_.storage.emplace_back(
-            Binary{.elf = &probe.library->elf, .source = probe.library->path, .found_at = path});
+        binary = &result_.storage.emplace_back(Binary{.kind = Binary::Kind::needed_library,
+                                                      .elf = &probe.library->elf,
+                                                      .source = probe.library->path,
+                                                      .found_at = path});
       }
       need = {.supplier = Supplier::wheel, .binary = binary, .found_at = path};
       return true;
@@ -226,18 +233,18 @@ class Resolver {
     return need;
   }
 
-  /// The wheel may hold the library where no search path leads. That copy is used, unless the machine has another
-  /// build.
-  void prefer_namesake(Need& need, const std::string& name, const Binary& needer) {
+  /// The wheel may hold a library of that name where no search path leads. That copy is used, unless the machine has
+  /// another build, which is then the one that was linked; or unless two differing copies are equally near.
+  void prefer_same_named(Need& need, const std::string& name, const Binary& needer) {
     const auto& index = by_file_name_.contains(name) ? by_file_name_ : by_soname_;
-    std::vector<Binary*> namesakes = index.contains(name) ? index.at(name) : std::vector<Binary*>();
-    std::erase(namesakes, &needer);
+    std::vector<Binary*> same_named = index.contains(name) ? index.at(name) : std::vector<Binary*>();
+    std::erase(same_named, &needer);
     const auto is_out_of_site = [&](const Binary* other) {
       return !is_in_site_packages(installed_path(other->member));
     };
-    if (need.binary != nullptr && !is_out_of_site(&needer)) std::erase_if(namesakes, is_out_of_site);
-    if (namesakes.empty()) return;
-    const Namesake choice = choose_namesake(namesakes, needer, need.binary);
+    if (need.binary != nullptr && !is_out_of_site(&needer)) std::erase_if(same_named, is_out_of_site);
+    if (same_named.empty()) return;
+    const SameNameChoice choice = choose_same_named(same_named, needer, need.binary);
     if (choice.rival != nullptr) {
       need.searched.push_back(fmt::format("`{}` and `{}` (skipped: they differ, and no search path chooses one)",
                                           choice.chosen->member, choice.rival->member));
@@ -250,6 +257,7 @@ class Resolver {
     }
   }
 
+  /// Appends the libraries of the machine that the final needs lead to, and notes who needs each binary first.
   void gather_bundled() {
     std::unordered_set<const Binary*> listed(result_.binaries.begin(), result_.binaries.end());
     for (size_t next = 0; next < result_.binaries.size(); ++next) {
@@ -287,6 +295,10 @@ std::vector<Binary> binaries_of(const WheelContents& wheel, const Target& target
 
 Resolution resolve(std::vector<Binary> binaries, const ResolveRules& rules) {
   return Resolver(std::move(binaries), rules).run();
+}
+
+Resolution resolve_in_wheel(const WheelContents& wheel, const Target& target, const Manifest& manifest) {
+  return resolve(binaries_of(wheel, target), {target, &most_lenient_policy(target), manifest, nullptr});
 }
 
 }  // namespace truewheel

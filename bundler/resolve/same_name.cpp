@@ -1,10 +1,10 @@
 #include "bundler/resolve/same_name.h"
 
 #include "base/bytes/digest.h"
-#include "formats/python/installed_path.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
@@ -14,7 +14,7 @@ bool is_same_build(const Binary& left, const Binary& right) {
   if (!left.elf->build_id.empty() && !right.elf->build_id.empty()) return left.elf->build_id == right.elf->build_id;
   if (left.elf->size != right.elf->size) return false;
   const auto hash = [](const Binary& binary) {
-    return binary.source.empty() ? binary.sha256 : digest_of(File::open(binary.source));
+    return binary.is_member() ? binary.sha256 : digest_of(File::open(binary.source));
   };
   const std::string hashes[] = {hash(left), hash(right)};
   // A member of megabytes may not be hashed yet; there, an equal size is evidence enough.
@@ -23,8 +23,8 @@ bool is_same_build(const Binary& left, const Binary& right) {
 
 }  // namespace
 
-Namesake choose_namesake(const std::vector<Binary*>& namesakes, const Binary& needer, const Binary* linked) {
-  for (Binary* other : namesakes) {
+SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const Binary& needer, const Binary* linked) {
+  for (Binary* other : same_named) {
     if (linked != nullptr && is_same_build(*other, *linked)) return {other, true};
   }
   const auto distance = [&](const Binary* other) {
@@ -33,8 +33,8 @@ Namesake choose_namesake(const std::vector<Binary*>& namesakes, const Binary& ne
     const std::vector<std::string> steps = split_list(way, "/");
     return std::pair(std::ranges::count(steps, ".."), steps.size());
   };
-  Namesake choice{std::ranges::min(namesakes, {}, distance)};
-  for (const Binary* other : namesakes) {
+  SameNameChoice choice{std::ranges::min(same_named, {}, distance)};
+  for (const Binary* other : same_named) {
     if (linked == nullptr && distance(other) == distance(choice.chosen) && !is_same_build(*other, *choice.chosen)) {
       choice.rival = other;
     }

@@ -5,7 +5,7 @@
 
 namespace truewheel {
 
-struct Namesake {
+struct SameNameChoice {
   Binary* chosen;
   bool is_linked_build = false;
   const Binary* rival = nullptr;  // A different build that is just as near, when nothing says which was linked.
@@ -13,6 +13,6 @@ struct Namesake {
 
 /// The member that is the same build as `linked`, the machine's copy, which may be null; or else the nearest to
 /// `needer`.
-Namesake choose_namesake(const std::vector<Binary*>& namesakes, const Binary& needer, const Binary* linked);
+SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const Binary& needer, const Binary* linked);
 
 }  // namespace truewheel

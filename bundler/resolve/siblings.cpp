@@ -1,9 +1,10 @@
 #include "bundler/resolve/siblings.h"
 
-#include "bundler/policy/special_libraries.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/special_libraries.h"
+#include "formats/elf/symbol_versions.h"
 
 namespace truewheel {
 namespace {
@@ -44,7 +45,7 @@ std::vector<Reached> required_distributions(const WheelContents& wheel, const st
   return reached;
 }
 
-/// True, too, where there is nothing to judge: the wheel requires the sibling itself, or no `via` is installed.
+/// True, too, where there is nothing to confirm: the wheel requires the sibling itself, or no `via` is installed.
 bool is_brought_by_via(const SiblingRule& sibling, const WheelContents& wheel,
                        const std::vector<Distribution>& installed) {
   if (is_required({.distribution = sibling.distribution}, requirements_of(Metadata(wheel.metadata)))) return true;
@@ -82,22 +83,28 @@ std::vector<SiblingRule> possible_siblings(const WheelContents& wheel, const std
 
 }  // namespace
 
-void infer_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
-                    const std::vector<Binary>& binaries, const ResolveRules& rules, Manifest& manifest) {
+Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
+                                const std::vector<Binary>& binaries, const ResolveRules& rules) {
   // Which are needed shows only once bundled libraries are followed too, so this resolves with all of them.
-  Manifest trial = manifest;
-  const size_t declared = trial.siblings.size();
-  std::ranges::move(possible_siblings(wheel, installed, manifest), std::back_inserter(trial.siblings));
+  Manifest trial = rules.manifest;
+  std::ranges::move(possible_siblings(wheel, installed, rules.manifest), std::back_inserter(trial.siblings));
   const Resolution resolution = resolve(binaries, {rules.target, rules.policy, trial, rules.system});
-  for (const SiblingRule& candidate : std::span(trial.siblings).subspan(declared)) {
+
+  Manifest result = rules.manifest;
+  for (const SiblingRule& candidate : std::span(trial.siblings).subspan(rules.manifest.siblings.size())) {
     const std::set<std::string> names = names_needed_from(candidate, resolution);
     if (names.empty()) continue;
-    auto rule = std::ranges::find_if(manifest.siblings, [&](const SiblingRule& sibling) {
+    const auto declared = std::ranges::find_if(result.siblings, [&](const SiblingRule& sibling) {
       return normal_name(sibling.distribution) == candidate.distribution && sibling.dir == candidate.dir;
     });
-    if (rule == manifest.siblings.end()) (rule = manifest.siblings.insert(rule, candidate))->libraries.clear();
-    rule->libraries.insert(rule->libraries.end(), names.begin(), names.end());
+    if (declared != result.siblings.end()) {
+      declared->libraries.insert(declared->libraries.end(), names.begin(), names.end());
+    } else {
+      result.siblings.push_back(candidate);
+      result.siblings.back().libraries.assign(names.begin(), names.end());
+    }
   }
+  return result;
 }
 
 std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolution& resolution) {
@@ -127,9 +134,9 @@ bool is_required(const SiblingRule& sibling, const std::vector<Requirement>& req
   });
 }
 
-std::vector<std::string> faults_of_installed(const SiblingRule& sibling, const WheelContents& wheel,
-                                             const Resolution& resolution, const Target& target,
-                                             const std::vector<Distribution>& installed) {
+std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const WheelContents& wheel,
+                                              const Resolution& resolution, const Target& target,
+                                              const std::vector<Distribution>& installed) {
   const Distribution* distribution = find_installed(installed, sibling.distribution);
   if (distribution == nullptr) {
     return {fmt::format("`{}` is not installed in the given site-packages", sibling.distribution)};
@@ -138,31 +145,30 @@ std::vector<std::string> faults_of_installed(const SiblingRule& sibling, const W
   for (const std::string& library : sibling.libraries) {
     if (!sibling.optional && library.find_first_of("*?[") == std::string::npos) names.insert(library);
   }
-  std::vector<std::string> faults;
+  std::vector<std::string> defects;
   if (!is_brought_by_via(sibling, wheel, installed)) {
-    faults.push_back(
+    defects.push_back(
         fmt::format("the installed {} does not bring `{}`", join_quoted(sibling.via), sibling.distribution));
   }
   for (const std::string& name : names) {
     const std::string path = join_path(join_path(distribution->site, sibling.dir), name);
     const std::string which = fmt::format("`{}` {}", distribution->name, distribution->version);
     if (!is_file(path)) {
-      faults.push_back(fmt::format("{} has no `{}`", which, join_path(sibling.dir, name)));
+      defects.push_back(fmt::format("{} has no `{}`", which, join_path(sibling.dir, name)));
       continue;
     }
     const ElfFile library = with_context(path, [&] { return read_elf(File::open(path)); });
     if (!target.runs(library)) {
-      faults.push_back(fmt::format("`{}` is built for {}", path, architecture_label(library.identity)));
+      defects.push_back(fmt::format("`{}` is built for {}", path, architecture_label(library.identity)));
     }
     for (const Binary* binary : resolution.binaries) {
-      for (const VersionNeed& need : binary->elf->version_needs) {
-        if (need.library != name || need.weak || contains(library.version_definitions, need.version)) continue;
-        faults.push_back(fmt::format("`{}` needs the symbol version `{}` of `{}`, which {} lacks", binary->label(),
-                                     need.version, name, which));
+      for (const std::string& version : missing_versions(*binary->elf, name, library, target.libc)) {
+        defects.push_back(fmt::format("`{}` needs the symbol version `{}` of `{}`, which {} lacks", binary->label(),
+                                      version, name, which));
       }
     }
   }
-  return faults;
+  return defects;
 }
 
 }  // namespace truewheel

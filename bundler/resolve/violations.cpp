@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Violation::Kind;
 
-void judge_system_library(const Policy& policy, const Binary& binary, const Need& need, std::vector<Violation>& found) {
+void check_system_library(const Policy& policy, const Binary& binary, const Need& need, std::vector<Violation>& found) {
   const ElfFile& elf = *binary.elf;
   const std::string name = base_name(need.name);
   if (!policy.allows_library(name)) {
@@ -33,7 +33,7 @@ void judge_system_library(const Policy& policy, const Binary& binary, const Need
 }
 
 /// These symbols exist only in Pythons built with options that the tags rule out (PEP 513).
-void judge_python_abi(const Binary& binary, std::vector<Violation>& found) {
+void check_python_abi(const Binary& binary, std::vector<Violation>& found) {
   for (const Import& import : binary.elf->imports) {
     const bool fpe = import.name == "PyFPE_jbuf" || import.name == "PyFPE_dummy" || import.name == "PyFPE_counter";
     if (!fpe && !import.name.starts_with("PyUnicodeUCS2_")) continue;
@@ -49,9 +49,9 @@ std::vector<Violation> violations_of(const Policy& policy, const Resolution& res
   std::vector<Violation> found;
   for (const Binary* binary : resolution.binaries) {
     for (const Need& need : binary->needs) {
-      if (need.supplier == Supplier::system) judge_system_library(policy, *binary, need, found);
+      if (need.supplier == Supplier::system) check_system_library(policy, *binary, need, found);
     }
-    if (binary->is_extension_module()) judge_python_abi(*binary, found);
+    if (binary->is_extension_module()) check_python_abi(*binary, found);
     if (check_isa && binary->elf->x86_isa_level > 1 && !has_text(binary->member, "/glibc-hwcaps/")) {
       found.push_back({Kind::isa_level, "", "",
                        fmt::format("`{}` needs x86-64-v{}, unsupported ISA extensions (see `--disable-isa-ext-check`)",
@@ -61,13 +61,13 @@ std::vector<Violation> violations_of(const Policy& policy, const Resolution& res
   return found;
 }
 
-TagVerdict judge_tag(const PlatformTag& tag, const Resolution& resolution, bool check_isa) {
+TagResult evaluate_tag(const PlatformTag& tag, const Resolution& resolution, bool check_isa) {
   const Target target{tag.architecture, tag.libc().value_or(Libc::glibc)};
-  TagVerdict verdict{
+  TagResult result{
       std::ranges::any_of(resolution.binaries, [&](const Binary* binary) { return target.runs(*binary->elf); }),
       policy_for_tag(tag)};
-  if (verdict.policy) verdict.violations = violations_of(*verdict.policy, resolution, check_isa);
-  return verdict;
+  if (result.policy) result.violations = violations_of(*result.policy, resolution, check_isa);
+  return result;
 }
 
 const Policy* best_policy(const Target& target, const Resolution& resolution, bool check_isa) {

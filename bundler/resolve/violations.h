@@ -19,7 +19,7 @@ struct Violation {
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa = true);
 
 /// How the binaries fare under a manylinux or musllinux tag that a wheel claims.
-struct TagVerdict {
+struct TagResult {
   bool some_binary_runs;
   std::optional<Policy> policy;
   std::vector<Violation> violations;
@@ -27,7 +27,7 @@ struct TagVerdict {
   bool is_earned() const { return some_binary_runs && policy && violations.empty(); }
 };
 
-TagVerdict judge_tag(const PlatformTag& tag, const Resolution& resolution, bool check_isa);
+TagResult evaluate_tag(const PlatformTag& tag, const Resolution& resolution, bool check_isa);
 
 /// The most compatible policy with no violations, or null.
 const Policy* best_policy(const Target& target, const Resolution& resolution, bool check_isa = true);

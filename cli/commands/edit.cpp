@@ -1,46 +1,55 @@
 #include <algorithm>
 
 #include "base/log/log.h"
+#include "base/system/file.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/edit_options.h"
+#include "cli/options/editing.h"
+#include "repair/sources/patch_folder.h"
 
 namespace truewheel {
 namespace {
 
-ExitStatus edit_folder(const Arguments& arguments, const Mend& mend) {
-  if (arguments.values("WHEEL").size() > 1) refuse("a source folder must be the only input");
-  if (mend.changes_metadata()) refuse("only `--patch` applies to a source folder");
-  const std::string source = *arguments.value("WHEEL");
-  if (arguments.has("--dry-run")) {
-    for (const auto& [path, text] : patched_sources(source, mend.patches)) print_data(fmt::format("patch {}\n", path));
+namespace edit_flag {
+constexpr ValueList wheels{"WHEEL", "", "The wheels to edit, or one source folder to patch", {.required = true}};
+}  // namespace edit_flag
+
+void edit_folder(const EditJob& job) {
+  if (job.wheels.size() > 1) refuse("a source folder must be the only input");
+  if (job.options.changes_metadata()) refuse("only `--patch` applies to a source folder");
+  const std::string& source = job.wheels.front();
+  if (job.dry_run) {
+    for (const auto& [path, text] : patched_sources(source, job.options.patches))
+      print_data(fmt::format("patch {}\n", path));
   } else {
-    print_data(patch_folder(source, mend.patches, *arguments.value("--wheel-dir")) + "\n");
+    print_data(patch_folder(source, job.options.patches, job.folder) + "\n");
   }
-  return ExitStatus::done;
 }
 
-ExitStatus edit(const Arguments& arguments) {
-  Mend mend;
-  read_edit_options(arguments, mend);
-  read_judging_options(arguments, mend);
-  if (mend.empty()) refuse("say what to edit: `--set-requirement`, `--local-version`, `--plat` or `--patch`");
-  if (std::ranges::any_of(arguments.values("WHEEL"), is_folder)) return edit_folder(arguments, mend);
-  return mend_and_print(arguments, mend, /*skip_unchanged=*/false);
+ExitStatus run_edit(const Arguments& arguments) {
+  EditJob job{.wheels = arguments[edit_flag::wheels],
+              .folder = arguments[editing_flag::wheel_dir],
+              .dry_run = arguments[editing_flag::dry_run]};
+  read_change_options(arguments, job.options);
+  read_audit_options(arguments, job.options);
+  if (job.options.empty()) refuse("say what to edit: `--set-requirement`, `--local-version`, `--plat` or `--patch`");
+  if (std::ranges::any_of(job.wheels, is_folder)) {
+    edit_folder(job);
+  } else {
+    for (const std::string& path : edit_wheels(job)) print_data(path + "\n");
+  }
+  return ExitStatus::done;
 }
 
 }  // namespace
 
 Command edit_command() {
-  const Option wheels{.names = "WHEEL",
-                      .help = "The wheels to edit, or one source folder to patch",
-                      .repeatable = true,
-                      .required = true};
   return {.name = "edit",
           .summary = "Change the requirements, local version, tags or text of finished wheels.",
           .examples = {"truewheel edit dist/*.whl -w fixed --set-requirement triton==3.6.0",
                        "truewheel edit dist/*.whl -w pypi --local-version ''"},
-          .options = all_of({{wheels}, mend_output_options(), edit_options(), judging_options()}),
-          .run = edit};
+          .options = concat(
+              {{edit_flag::wheels, editing_flag::wheel_dir, editing_flag::dry_run}, change_options(), audit_options()}),
+          .run = run_edit};
 }
 
 }  // namespace truewheel

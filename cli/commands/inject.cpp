@@ -1,27 +1,37 @@
+#include "base/log/log.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/edit_options.h"
+#include "cli/options/editing.h"
 
 namespace truewheel {
 namespace {
 
-ExitStatus inject(const Arguments& arguments) {
-  if (!arguments.has("--library")) refuse("`--library` is required");
-  Mend mend;
-  read_injection_options(arguments, mend);
-  read_judging_options(arguments, mend);
-  return mend_and_print(arguments, mend, /*skip_unchanged=*/true);
+namespace inject_flag {
+constexpr ValueList wheels{"WHEEL", "", "The wheels to add it to", {.required = true}};
+}  // namespace inject_flag
+
+ExitStatus run_inject(const Arguments& arguments) {
+  if (!arguments[editing_flag::library]) refuse("`--library` is required");
+  EditJob job{.wheels = arguments[inject_flag::wheels],
+              .folder = arguments[editing_flag::wheel_dir],
+              .skip_unchanged = true,
+              .dry_run = arguments[editing_flag::dry_run]};
+  read_injection_options(arguments, job.options);
+  read_audit_options(arguments, job.options);
+  for (const std::string& path : edit_wheels(job)) print_data(path + "\n");
+  return ExitStatus::done;
 }
 
 }  // namespace
 
 Command inject_command() {
-  const Option wheels{.names = "WHEEL", .help = "The wheels to add it to", .repeatable = true, .required = true};
   return {.name = "inject",
           .summary = "Add a library to finished wheels, without unpacking them.",
           .examples = {"truewheel inject dist/*.whl -w fixed --library /usr/lib64/libnuma.so.1 --dest torch/lib "
                        "--alias libnuma.so"},
-          .options = all_of({{wheels}, mend_output_options(), injection_options(), judging_options()}),
-          .run = inject};
+          .options = concat({{inject_flag::wheels, editing_flag::wheel_dir, editing_flag::dry_run},
+                             injection_options(),
+                             audit_options()}),
+          .run = run_inject};
 }
 
 }  // namespace truewheel

@@ -1,15 +1,24 @@
 #include "cli/commands/commands.h"
-#include "repair/flow/repair_job.h"
+#include "cli/options/repairing.h"
 
 namespace truewheel {
 namespace {
 
+namespace repair_flag {
+constexpr ValueList wheels{"WHEEL", "", "The wheels to repair", {.required = true}};
+constexpr OptionalValue wheel_dir{"-w,--wheel-dir", "DIR", "Where to write them (default: wheelhouse)"};
+constexpr OptionalValue plat{"--plat",
+                             "TAG",
+                             "The tag to earn, from `truewheel policies` (default: auto, the best one)",
+                             {.variable = "AUDITWHEEL_PLAT"}};
+}  // namespace repair_flag
+
 ExitStatus run_repair(const Arguments& arguments) {
   RepairJob job = read_repair_job(arguments);
-  job.wheels = arguments.values("WHEEL");
-  job.folder = arguments.value("--wheel-dir").value_or("wheelhouse");
-  job.options.tags.requested = parse_requested_tag(arguments.value("--plat").value_or("auto"));
-  run_repair_job(job);
+  job.wheels = arguments[repair_flag::wheels];
+  job.folder = arguments[repair_flag::wheel_dir].value_or("wheelhouse");
+  job.options.tags.requested = parse_requested_tag(arguments[repair_flag::plat].value_or("auto"));
+  repair_wheels(job);
   return ExitStatus::done;
 }
 
@@ -21,13 +30,7 @@ Command repair_command() {
           .examples = {"truewheel repair -w wheelhouse dist/*.whl",
                        "truewheel repair --plat manylinux_2_28_x86_64 --exclude libcuda.so.1 dist/*.whl",
                        "truewheel repair --manifest truewheel.toml --sysroot /srv/aarch64 --dry-run dist/*.whl"},
-          .options = all_of({{{"WHEEL", "", "The wheels to repair", true, true},
-                              {"-w,--wheel-dir", "DIR", "Where to write them (default: wheelhouse)"},
-                              {.names = "--plat",
-                               .value = "TAG",
-                               .help = "The tag to earn, from `truewheel policies` (default: auto, the best one)",
-                               .variable = "AUDITWHEEL_PLAT"}},
-                             repair_options()}),
+          .options = concat({{repair_flag::wheels, repair_flag::wheel_dir, repair_flag::plat}, repair_options()}),
           .run = run_repair};
 }
 

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "base/log/log.h"
-#include "base/text/spelling.h"
 #include "base/system/environment.h"
+#include "base/text/spelling.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -16,9 +16,9 @@ const std::vector<std::string>& common_flags() {
 }
 
 std::string help_text(const Option& option) {
-  std::string text = option.help;
-  if (!option.choices.empty()) text += fmt::format(" [{}]", join(option.choices, ", "));
-  if (!option.variable.empty()) text += fmt::format(" (${})", option.variable);
+  std::string text(option.help);
+  if (!option.choices().empty()) text += fmt::format(" [{}]", join(option.choices(), ", "));
+  if (!option.details.variable.empty()) text += fmt::format(" (${})", option.details.variable);
   return text;
 }
 
@@ -29,13 +29,15 @@ void describe_to_parser(const Command& command, CLI::App& app) {
   app.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
   for (const Option& option : command.options) {
     if (!option.positional() && option.value.empty()) {
-      app.add_flag(option.names, static_cast<const std::string&>(help_text(option)))->disable_flag_override();
+      app.add_flag(std::string(option.names), static_cast<const std::string&>(help_text(option)))
+          ->disable_flag_override();
       continue;
     }
-    CLI::Option* parsed = app.add_option(option.names)->description(help_text(option))->type_name(option.value);
-    if (option.positional() && option.repeatable) parsed->expected(1, -1)->allow_extra_args();
+    CLI::Option* parsed =
+        app.add_option(std::string(option.names))->description(help_text(option))->type_name(std::string(option.value));
+    if (option.positional() && option.details.repeatable) parsed->expected(1, -1)->allow_extra_args();
     if (!option.positional()) parsed->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (option.variable.empty()) parsed->required(option.required);
+    if (option.details.variable.empty()) parsed->required(option.details.required);
   }
   for (const Command& subcommand : command.subcommands) {
     describe_to_parser(subcommand, *app.add_subcommand(subcommand.name, subcommand.summary));
@@ -92,16 +94,16 @@ std::vector<const Command*> spell_out(const Command& root, std::vector<std::stri
 std::vector<std::string> given_values(const Option& option, const CLI::App& app) {
   std::vector<std::string> values = app.get_option(option.key())->results();
   std::string origin = option.key();
-  if (const auto inherited = environment_variable(option.variable); inherited && values.empty()) {
+  if (const auto inherited = environment_variable(std::string(option.details.variable)); inherited && values.empty()) {
     values.push_back(*inherited);
-    origin = option.variable;
+    origin = option.details.variable;
   }
-  if (option.required && values.empty()) refuse("`{}` is required", option.key());
-  if (option.choices.empty()) return values;
+  if (option.details.required && values.empty()) refuse("`{}` is required", option.key());
+  if (option.choices().empty()) return values;
   for (std::string& value : values) {
     const std::string choice = lowercase(trim(value));
-    if (!contains(option.choices, choice)) {
-      refuse("`{}` must be one of {}, not `{}`", origin, join_quoted(option.choices), value);
+    if (!contains(option.choices(), choice)) {
+      refuse("`{}` must be one of {}, not `{}`", origin, join_quoted(option.choices()), value);
     }
     value = choice;
   }
@@ -109,32 +111,6 @@ std::vector<std::string> given_values(const Option& option, const CLI::App& app)
 }
 
 }  // namespace
-
-const std::vector<std::string>& Arguments::values(const std::string& key) const {
-  const auto found = given_.find(key);
-  if (found == given_.end()) fail("internal error: this command has no option `{}`", key);
-  return found->second;
-}
-
-std::optional<std::string> Arguments::value(const std::string& key) const {
-  if (!has(key)) return std::nullopt;
-  return values(key).back();
-}
-
-std::optional<uint64_t> Arguments::number(const std::string& key, uint64_t least, uint64_t most) const {
-  if (!has(key)) return std::nullopt;
-  const std::optional<uint64_t> parsed = parse_unsigned(trim(values(key).back()));
-  if (!parsed || *parsed < least || *parsed > most) {
-    refuse("`{}` takes a whole number from {} to {}, not `{}`", key, least, most, values(key).back());
-  }
-  return parsed;
-}
-
-std::vector<Option> all_of(const std::vector<std::vector<Option>>& lists) {
-  std::vector<Option> options;
-  for (const std::vector<Option>& list : lists) options.insert(options.end(), list.begin(), list.end());
-  return options;
-}
 
 ExitStatus run_command_line(const Command& root, std::vector<std::string> words) {
   CLI::App app(root.summary, root.name);

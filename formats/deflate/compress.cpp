@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 
 #include "base/system/parallel.h"
-#include "formats/deflate/seam_padding.h"
 #include "formats/deflate/seam_check.h"
+#include "formats/deflate/seam_padding.h"
 
 namespace truewheel {
 namespace {
@@ -103,9 +103,9 @@ std::string compress_chunk(const ByteSource& content, Range range, int level, bo
 
   const uint64_t end = inflater.bit_position();
   stream[last_block / 8] = static_cast<char>(static_cast<uint8_t>(stream[last_block / 8]) & ~(1U << last_block % 8));
-  const std::string joint = pad_to_byte(static_cast<uint8_t>(stream[end / 8]), end % 8);
+  const std::string padding = pad_to_byte(static_cast<uint8_t>(stream[end / 8]), end % 8);
   stream.resize(end / 8);
-  return stream + joint;
+  return stream + padding;
 }
 
 std::vector<Extent> keep_run(const Piece& run, const Extent& old, Spool& spool) {
@@ -116,13 +116,16 @@ std::vector<Extent> keep_run(const Piece& run, const Extent& old, Spool& spool) 
           spool.add(pad_to_byte(byte_at(run.to.bit), run.to.bit % 8))};
 }
 
-/// Decodes the start of a kept run behind the new content, and its end on through the joint into the next piece.
+/// Has zlib decode both seams of a run of kept blocks. `own` is what `keep_run` gave: the padding before the run, its
+/// whole bytes, and the padding after it. The middle of the run is the old stream unchanged, and is not decoded again.
 void check_seams(const Piece& run, const std::vector<Extent>& own, const std::vector<Extent>& following,
                  const EarlierStream& earlier, const ByteSource& content) {
   std::vector<Extent> stream = own;
   stream.insert(stream.end(), following.begin(), following.end());
+  // The first seam. Past one window, no block can refer back to content before the run.
   require_decodes_to(stream, 0, content, {run.from.offset, run.from.offset + 2 * deflate_window});
 
+  // The second seam: from the run's last block, through the padding, to the first byte of the next piece.
   const BlockStart last = *(std::ranges::lower_bound(earlier.blocks, run.to.bit, {}, &BlockStart::bit) - 1);
   const uint64_t first_byte = earlier.compressed.offset + last.bit / 8;
   stream[1] = {own[1].source, first_byte, own[1].offset + own[1].length - first_byte};

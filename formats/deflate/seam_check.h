@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/bytes/changes.h"
-#include "formats/deflate/spool.h"
+#include "base/bytes/extent.h"
 
 namespace truewheel {
 

@@ -1,5 +1,5 @@
-// Joining pieces of deflate streams. Blocks start at any bit, so the joints are empty blocks that pad the stream to
-// the position that the next piece needs.
+// Joining pieces of deflate streams. Blocks start at any bit, so each seam is made of empty blocks that pad the stream
+// to the position that the next piece needs.
 #pragma once
 
 #include <cstdint>

@@ -2,12 +2,6 @@
 
 namespace truewheel {
 
-uint64_t total_length(const std::vector<Extent>& extents) {
-  uint64_t total = 0;
-  for (const Extent& extent : extents) total += extent.length;
-  return total;
-}
-
 Extent Spool::add(std::string bytes) {
   constexpr uint64_t memory_allowance = 32 << 20;
   const uint64_t size = bytes.size();

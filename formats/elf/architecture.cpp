@@ -70,4 +70,13 @@ std::string architecture_label(const ElfIdentity& identity) {
   return fmt::format("{}-bit ELF machine {} (OS ABI {})", identity.is_64 ? 64 : 32, identity.machine, identity.os_abi);
 }
 
+const Architecture& chosen_architecture(const std::optional<std::string>& name) {
+  if (!name) return host_architecture();
+  if (const Architecture* architecture = architecture_named(*name)) return *architecture;
+  std::vector<std::string_view> known;
+  known.reserve(architecture_table.size());
+  for (const Architecture& architecture : architecture_table) known.push_back(architecture.name);
+  refuse("unknown architecture `{}`; `--arch` must be one of {}", *name, join_quoted(known));
+}
+
 }  // namespace truewheel

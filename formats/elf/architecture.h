@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,6 +35,9 @@ const Architecture* architecture_named(std::string_view name);
 /// Null for GPU code objects, soft-float Arm, other systems' files and anything else no wheel is tagged for.
 const Architecture* architecture_of(const ElfIdentity& identity);
 const Architecture& host_architecture();
+
+/// What `--arch` names, or else this machine's. Refuses an unknown name.
+const Architecture& chosen_architecture(const std::optional<std::string>& name);
 /// For messages: "aarch64", or "ELF machine 224".
 std::string architecture_label(const ElfIdentity& identity);
 

@@ -5,9 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/bytes/changes.h"
-#include "formats/elf/elf_file.h"
-
 namespace truewheel {
 
 /// Everything to change in one ELF file. It is applied in one step and checked as a whole.
@@ -26,19 +23,5 @@ struct ElfEdit {
   bool empty() const { return !changes_headers() && !strip; }
   bool operator==(const ElfEdit&) const = default;
 };
-
-/// One version of a file.
-struct ElfImage {
-  const ByteSource& bytes;
-  const ElfFile& elf;
-};
-
-/// Trusts no editor: returns a sentence for each way in which `after` is not `before` with exactly `edit` made.
-/// `changes` is their `changed_ranges`, which saves comparing again what is known to be the same.
-std::vector<std::string> faults_of_edit(ElfImage before, ElfImage after, const ElfEdit& edit,
-                                        const std::vector<Range>& changes);
-
-/// How many bytes follow everything that the file's headers describe, unless they are all zero.
-uint64_t trailing_data_size(ElfImage image);
 
 }  // namespace truewheel

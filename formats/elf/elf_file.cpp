@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "formats/elf/elf_tables.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/elf_tables.h"
 
 namespace truewheel {
 namespace {
@@ -28,43 +28,32 @@ uint16_t read_header(const ByteSource& source, ElfFile& elf) {
   elf.identity = {.is_64 = bytes[EI_CLASS] == ELFCLASS64,
                   .big_endian = bytes[EI_DATA] == ELFDATA2MSB,
                   .os_abi = static_cast<uint8_t>(bytes[EI_OSABI])};
-  ElfReader header(bytes, "the ELF header", elf.identity);
-  header.skip(EI_NIDENT);
-  elf.type = header.u16();
-  elf.identity.machine = header.u16();
-  header.skip(4);  // e_version
-  elf.entry = header.word();
-  elf.program_headers_offset = header.word();
-  elf.section_headers_offset = header.word();
-  elf.identity.flags = header.u32();
-  header.skip(2);  // e_ehsize
-  const uint16_t entry_size = header.u16();
-  const uint16_t count = header.u16();
-  header.skip(2);  // e_shentsize
-  elf.section_count = header.u16();
-  elf.section_names_index = header.u16();
+  const auto header =
+      ElfReader(std::string_view(bytes).substr(EI_NIDENT), "the ELF header", elf.identity).header<FileHeader>();
+  elf.type = static_cast<uint16_t>(header.e_type);
+  elf.identity.machine = static_cast<uint16_t>(header.e_machine);
+  elf.identity.flags = static_cast<uint32_t>(header.e_flags);
+  elf.entry = header.e_entry;
+  elf.program_headers_offset = header.e_phoff;
+  elf.section_headers_offset = header.e_shoff;
+  elf.section_count = static_cast<uint16_t>(header.e_shnum);
+  elf.section_names_index = static_cast<uint16_t>(header.e_shstrndx);
   elf.size = source.size();
   elf.loadable = (elf.type == ET_DYN || elf.type == ET_EXEC) && architecture_of(elf.identity) != nullptr;
-  if (elf.loadable && (count == 0 || entry_size != program_header_size(elf.identity))) {
-    fail("the ELF header describes {} program headers of {} bytes", count, entry_size);
+  if (elf.loadable && (header.e_phnum == 0 || header.e_phentsize != header_size<ProgramHeader>(elf.identity))) {
+    fail("the ELF header describes {} program headers of {} bytes", header.e_phnum, header.e_phentsize);
   }
-  return count;
+  return static_cast<uint16_t>(header.e_phnum);
 }
 
 void read_segments(const ByteSource& source, uint16_t count, ElfFile& elf) {
   constexpr std::string_view what = "the program header table";
-  const std::string bytes = source.read(elf.program_headers_offset, count * program_header_size(elf.identity), what);
+  const std::string bytes =
+      source.read(elf.program_headers_offset, count * header_size<ProgramHeader>(elf.identity), what);
   for (ElfReader table(bytes, what, elf.identity); table.remaining() > 0;) {
-    Segment& segment = elf.segments.emplace_back();
-    segment.type = table.u32();
-    if (elf.identity.is_64) segment.flags = table.u32();
-    segment.offset = table.word();
-    segment.address = table.word();
-    table.word();  // p_paddr
-    segment.file_size = table.word();
-    segment.memory_size = table.word();
-    if (!elf.identity.is_64) segment.flags = table.u32();
-    segment.alignment = table.word();
+    const auto header = table.header<ProgramHeader>();
+    elf.segments.push_back({static_cast<uint32_t>(header.p_type), static_cast<uint32_t>(header.p_flags),
+                            header.p_offset, header.p_vaddr, header.p_filesz, header.p_memsz, header.p_align});
   }
 }
 

@@ -71,13 +71,6 @@ void walk_records(const ByteSource& source, const ElfFile& elf, uint64_t address
 
 }  // namespace
 
-std::string word_bytes(uint64_t value, const ElfIdentity& identity) {
-  std::string bytes;
-  for (uint64_t i = 0; i < word_size(identity); ++i) bytes += static_cast<char>(value >> 8 * i);
-  if (identity.big_endian) std::ranges::reverse(bytes);
-  return bytes;
-}
-
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
                         std::string_view what) {
   require_table_size(count, what);
@@ -183,12 +176,13 @@ std::vector<Section> read_sections(const ByteSource& source, const ElfFile& elf)
   std::vector<Section> sections;
   if (elf.section_headers_offset == 0 || elf.section_count == 0) return sections;
   const std::string bytes =
-      source.read(elf.section_headers_offset, elf.section_count * section_header_size(elf.identity), what);
+      source.read(elf.section_headers_offset, elf.section_count * header_size<SectionHeader>(elf.identity), what);
   std::vector<uint32_t> name_offsets;
   for (ElfReader table(bytes, what, elf.identity); table.remaining() > 0;) {
-    name_offsets.push_back(table.u32());
-    sections.push_back({"", table.u32(), table.word(), table.word(), table.word(), table.word()});
-    table.skip(8 + 2 * word_size(elf.identity));  // sh_link, sh_info, sh_addralign, sh_entsize
+    const auto header = table.header<SectionHeader>();
+    name_offsets.push_back(static_cast<uint32_t>(header.sh_name));
+    sections.push_back(
+        {"", static_cast<uint32_t>(header.sh_type), header.sh_flags, header.sh_addr, header.sh_offset, header.sh_size});
   }
   if (elf.section_names_index >= sections.size()) return sections;
   const Section& table = sections[elf.section_names_index];

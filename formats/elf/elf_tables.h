@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "formats/elf/elf_file.h"
+#include "formats/elf/headers.h"
 
 namespace truewheel {
 
@@ -14,18 +15,6 @@ constexpr uint64_t dt_relr = 36;  // Older <elf.h> lack these.
 constexpr uint64_t dt_relr_size = 35;
 constexpr uint32_t sht_relr = 19;
 
-inline uint64_t word_size(const ElfIdentity& identity) {
-  return identity.is_64 ? 8 : 4;
-}
-
-inline uint64_t program_header_size(const ElfIdentity& identity) {
-  return identity.is_64 ? 56 : 32;
-}
-
-inline uint64_t section_header_size(const ElfIdentity& identity) {
-  return identity.is_64 ? 64 : 40;
-}
-
 inline uint64_t symbol_size(const ElfIdentity& identity) {
   return identity.is_64 ? 24 : 16;
 }
@@ -33,19 +22,6 @@ inline uint64_t symbol_size(const ElfIdentity& identity) {
 inline uint64_t round_up(uint64_t value, uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
-
-/// An address or offset as the file stores it.
-std::string word_bytes(uint64_t value, const ElfIdentity& identity);
-
-class ElfReader : public ByteReader {
- public:
-  ElfReader(std::string_view bytes, std::string_view what, const ElfIdentity& identity)
-      : ByteReader(bytes, what, identity.big_endian), word_size_(word_size(identity)) {}
-  uint64_t word() { return integer(word_size_); }
-
- private:
-  size_t word_size_;
-};
 
 /// The bytes that are loaded at `address`.
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,

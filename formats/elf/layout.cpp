@@ -11,47 +11,47 @@ namespace {
 
 constexpr uint64_t smallest_page = 0x1000;
 
-void judge_loads(const ElfFile& elf, std::vector<std::string>& faults) {
+void check_loads(const ElfFile& elf, std::vector<std::string>& defects) {
   const Segment* previous = nullptr;
   for (const Segment& load : elf.segments) {
     if (load.type != PT_LOAD) continue;
-    const auto fault = [&](std::string_view what) {
-      faults.push_back(fmt::format("the segment at {:#x} {}", load.address, what));
+    const auto defect = [&](std::string_view what) {
+      defects.push_back(fmt::format("the segment at {:#x} {}", load.address, what));
     };
     const uint64_t alignment = std::max(load.alignment, smallest_page);
     if (!std::has_single_bit(alignment) || (load.address - load.offset) % alignment != 0) {
-      fault(fmt::format("is misaligned: its file offset {:#x} differs from it modulo {:#x}", load.offset, alignment));
+      defect(fmt::format("is misaligned: its file offset {:#x} differs from it modulo {:#x}", load.offset, alignment));
     }
-    if (load.file_size > load.memory_size) fault("is larger in the file than in memory");
+    if (load.file_size > load.memory_size) defect("is larger in the file than in memory");
     if (previous != nullptr && !fits(previous->address, previous->memory_size, load.address)) {
-      fault("overlaps or precedes the segment listed before it");
+      defect("overlaps or precedes the segment listed before it");
     }
     previous = &load;
   }
 }
 
 /// Some segments only point into the loaded ones; both of their positions must lead to the same bytes.
-void judge_pointing_segments(const ElfFile& elf, std::vector<std::string>& faults) {
+void check_pointing_segments(const ElfFile& elf, std::vector<std::string>& defects) {
   for (const auto& [type, name] : {std::pair{PT_PHDR, "the program header table"}, {PT_DYNAMIC, "the dynamic table"}}) {
     const Segment* segment = elf.segment(type);
     if (segment == nullptr) continue;
     const Segment* load = elf.segment_holding(segment->address, segment->file_size);
     const uint64_t offset = type == PT_PHDR ? elf.program_headers_offset : segment->offset;
     if (load == nullptr || load->offset + (segment->address - load->address) != offset) {
-      faults.push_back(fmt::format("{} is not mapped at the address given for it", name));
+      defects.push_back(fmt::format("{} is not mapped at the address given for it", name));
     } else if (type == PT_DYNAMIC && (segment->flags & PF_W) != 0 && (load->flags & PF_W) == 0) {
-      faults.emplace_back("the dynamic table, which the loader writes to, is in a read-only segment");
+      defects.emplace_back("the dynamic table, which the loader writes to, is in a read-only segment");
     }
   }
 }
 
 }  // namespace
 
-std::vector<std::string> layout_faults(const ElfFile& elf) {
-  std::vector<std::string> faults;
-  judge_loads(elf, faults);
-  judge_pointing_segments(elf, faults);
-  return faults;
+std::vector<std::string> layout_defects(const ElfFile& elf) {
+  std::vector<std::string> defects;
+  check_loads(elf, defects);
+  check_pointing_segments(elf, defects);
+  return defects;
 }
 
 uint64_t largest_page_size(const ElfFile& elf) {

@@ -9,8 +9,8 @@
 
 namespace truewheel {
 
-/// One sentence for each fault; empty for a sound file.
-std::vector<std::string> layout_faults(const ElfFile& elf);
+/// One sentence for each defect; empty for a sound file.
+std::vector<std::string> layout_defects(const ElfFile& elf);
 
 /// The largest page size with which every segment can be mapped.
 uint64_t largest_page_size(const ElfFile& elf);

@@ -9,12 +9,12 @@ namespace {
 
 constexpr size_t longest_name = 96;
 constexpr size_t most_names = 100'000;
-constexpr std::string_view marker = ".so";
+constexpr std::string_view so_suffix = ".so";
 
 /// The next ".so". It runs over gigabytes, so it tests 256 places at a time in a loop that compilers vectorise.
 [[gnu::always_inline]] inline size_t scan_for_marker(std::string_view bytes, size_t from) {
   constexpr size_t step = 256;
-  for (; from + step + marker.size() <= bytes.size(); from += step) {
+  for (; from + step + so_suffix.size() <= bytes.size(); from += step) {
     const char* const at = bytes.data() + from;
     uint8_t hit = 0;
     for (size_t i = 0; i < step; ++i) {
@@ -22,7 +22,7 @@ constexpr std::string_view marker = ".so";
     }
     if (hit != 0) break;
   }
-  return bytes.find(marker, from);
+  return bytes.find(so_suffix, from);
 }
 
 #if defined(__x86_64__)
@@ -44,7 +44,7 @@ std::string_view name_around(std::string_view bytes, size_t at) {
   const size_t window_at = at - std::min(at, longest_name);
   const std::string_view window = bytes.substr(window_at, 2 * longest_name);
   const size_t before = window.find_last_not_of(letters, at - window_at);
-  const size_t end = window.find_first_not_of(".0123456789", at - window_at + marker.size());
+  const size_t end = window.find_first_not_of(".0123456789", at - window_at + so_suffix.size());
   if (before == std::string_view::npos || end == std::string_view::npos || window[end] != '\0') return {};
   const std::string_view name = window.substr(before + 1, end - before - 1);
   const bool inside_other_text = window[before] >= ' ' && window[before] <= '~';

@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "base/errors/error.h"
+#include "formats/elf/headers.h"
 
 namespace truewheel {
 namespace {
@@ -22,9 +23,10 @@ struct StubSection {
   std::string bytes;
 };
 
-/// Appends `value` in little-endian order.
+constexpr ElfIdentity stub_identity{.is_64 = true, .big_endian = false};
+
 void put(std::string& bytes, uint64_t value, size_t size) {
-  for (size_t i = 0; i < size; ++i) bytes += static_cast<char>(value >> (8 * i));
+  bytes += integer_bytes(value, size, stub_identity);
 }
 
 uint64_t add_name(std::string& table, std::string_view name) {
@@ -62,20 +64,17 @@ std::vector<StubSection> stub_sections(const std::string& soname, const std::vec
 std::string file_header(const Architecture& architecture, uint64_t section_headers_offset) {
   std::string header = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT};
   header.resize(EI_NIDENT);
-  put(header, ET_DYN, 2);
-  put(header, architecture.machine, 2);
-  put(header, EV_CURRENT, 4);
-  put(header, 0, 8);  // e_entry
-  put(header, 0, 8);  // e_phoff
-  put(header, section_headers_offset, 8);
-  put(header, architecture.machine == EM_PPC64 ? 2 : 0, 4);  // e_flags: little-endian POWER uses ABI version 2.
-  put(header, sizeof(Elf64_Ehdr), 2);
-  put(header, sizeof(Elf64_Phdr), 2);
-  put(header, 0, 2);  // e_phnum
-  put(header, sizeof(Elf64_Shdr), 2);
-  put(header, section_count, 2);
-  put(header, shstrtab, 2);
-  return header;
+  const FileHeader fields{.e_type = ET_DYN,
+                          .e_machine = architecture.machine,
+                          .e_version = EV_CURRENT,
+                          .e_shoff = section_headers_offset,
+                          .e_flags = architecture.machine == EM_PPC64 ? 2U : 0U,  // Little-endian POWER's ABI version.
+                          .e_ehsize = sizeof(Elf64_Ehdr),
+                          .e_phentsize = sizeof(Elf64_Phdr),
+                          .e_shentsize = sizeof(Elf64_Shdr),
+                          .e_shnum = section_count,
+                          .e_shstrndx = shstrtab};
+  return header + header_bytes(fields, stub_identity);
 }
 
 }  // namespace
@@ -91,16 +90,18 @@ std::string link_stub(const std::string& soname, const std::vector<std::string>&
   std::string table(sizeof(Elf64_Shdr), '\0');
   for (const StubSection& section : sections) {
     const uint64_t offset = sizeof(Elf64_Ehdr) + body.size();
-    put(table, add_name(sections.back().bytes, section.name), 4);
-    put(table, section.type, 4);
-    put(table, section.flags, 8);
-    put(table, section.flags == 0 ? 0 : offset, 8);  // sh_addr
-    put(table, offset, 8);
-    put(table, section.bytes.size(), 8);
-    put(table, section.link, 4);
-    put(table, section.info, 4);
-    put(table, alignment, 8);
-    put(table, section.entry_size, 8);
+    const uint64_t name = add_name(sections.back().bytes, section.name);  // This may lengthen `section` itself.
+    table += header_bytes(SectionHeader{.sh_name = name,
+                                        .sh_type = section.type,
+                                        .sh_flags = section.flags,
+                                        .sh_addr = section.flags == 0 ? 0 : offset,
+                                        .sh_offset = offset,
+                                        .sh_size = section.bytes.size(),
+                                        .sh_link = section.link,
+                                        .sh_info = section.info,
+                                        .sh_addralign = alignment,
+                                        .sh_entsize = section.entry_size},
+                          stub_identity);
     body += section.bytes;
     body.resize((body.size() + alignment - 1) / alignment * alignment);
   }

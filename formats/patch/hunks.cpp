@@ -4,16 +4,11 @@
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "formats/patch/unified_diff.h"
 
 namespace truewheel {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-std::string_view without_mark(std::string_view text) {
-  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
 
 /// A file's lines. `flat` is the same text with an LF before the first line and after every line, so that looking
 /// for whole lines is looking for a substring.
@@ -119,7 +114,7 @@ std::string apply_hunks(const FilePatch& patch, std::string_view text) {
     }
   }
   while (next < lines.whole.size()) add_line(lines.whole[next++]);
-  return std::string(text.starts_with(byte_order_mark) ? byte_order_mark : "") + result;
+  return std::string(mark_of(text)) + result;
 }
 
 bool is_applied(const FilePatch& patch, std::string_view text) {

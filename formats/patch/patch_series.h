@@ -28,10 +28,4 @@ using TextReader = std::function<std::optional<std::string>(const std::string&)>
 /// passed over, so that a rerun is safe; one that is there in part is an error.
 std::map<std::string, std::string> patched_texts(const std::vector<Patch>& patches, const TextReader& read);
 
-/// The same for the files in the folder `source`.
-std::map<std::string, std::string> patched_sources(const std::string& source, const std::vector<Patch>& patches);
-
-/// Writes a patched copy of `source` into the folder `parent`, under the same name, and returns its path.
-std::string patch_folder(const std::string& source, const std::vector<Patch>& patches, const std::string& parent);
-
 }  // namespace truewheel

@@ -4,12 +4,12 @@
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 
-Metadata::Metadata(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) byte_order_mark_ = text.substr(0, 3);
-  text.remove_prefix(byte_order_mark_.size());
+Metadata::Metadata(std::string_view text) : byte_order_mark_(mark_of(text)) {
+  text = without_mark(text);
   while (!text.empty()) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     if (fields_.empty() && line.ends_with("\r\n")) newline_ = "\r\n";

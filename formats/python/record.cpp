@@ -3,6 +3,7 @@
 #include "base/bytes/digest.h"
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
@@ -30,9 +31,8 @@ std::string csv_field(const std::string& text) {
 }  // namespace
 
 std::vector<RecordRow> parse_record(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<RecordRow> rows;
-  for (std::string_view line : split_lines(text)) {
+  for (std::string_view line : split_lines(without_mark(text))) {
     if (trim(line).empty()) continue;
     RecordRow& row = rows.emplace_back();
     row.path = take_field(line);
@@ -52,6 +52,12 @@ std::string record_text(const std::vector<RecordRow>& rows) {
 
 std::string record_hash(std::string_view sha256_digest) {
   return "sha256=" + to_base64_url(sha256_digest);
+}
+
+bool belongs_to_record(std::string_view dist_info, std::string_view member) {
+  if (!member.starts_with(dist_info)) return false;
+  const std::string_view rest = member.substr(dist_info.size());
+  return rest == "/RECORD" || rest == "/RECORD.jws" || rest == "/RECORD.p7s";
 }
 
 }  // namespace truewheel

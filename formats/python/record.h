@@ -20,4 +20,7 @@ std::string record_text(const std::vector<RecordRow>& rows);
 /// The hash column for a raw SHA-256 digest.
 std::string record_hash(std::string_view sha256_digest);
 
+/// Whether the member is RECORD, or a signature of it, which cannot survive a new one.
+bool belongs_to_record(std::string_view dist_info, std::string_view member);
+
 }  // namespace truewheel

@@ -4,9 +4,9 @@
 
 #include "base/errors/error.h"
 #include "base/text/spelling.h"
+#include "base/text/text.h"
 #include "formats/python/requirement.h"
 #include "formats/python/version.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -55,21 +55,21 @@ std::string set_requirement(Metadata& metadata, const std::string& text) {
   const Requirement wanted = parse_requirement(text);
   const std::vector<std::string> fields = metadata.values("Requires-Dist");
   std::vector<std::string> names;
-  std::vector<std::string> namesakes;
+  std::vector<std::string> same_named;
   std::vector<size_t> matches;
   for (size_t i = 0; i < fields.size(); ++i) {
     names.push_back(normal_name(name_in(fields[i])));
     if (names.back() != wanted.name) continue;
-    namesakes.push_back(fields[i]);
+    same_named.push_back(fields[i]);
     if (wanted.marker.empty() || marker_key(parse_requirement(fields[i]).marker) == marker_key(wanted.marker)) {
       matches.push_back(i);
     }
   }
-  if (namesakes.empty()) fail("it does not require `{}`{}", wanted.name, did_you_mean(wanted.name, names));
-  if (matches.empty()) fail("no requirement has the marker of `{}`; it has {}", text, join_quoted(namesakes));
+  if (same_named.empty()) fail("it does not require `{}`{}", wanted.name, did_you_mean(wanted.name, names));
+  if (matches.empty()) fail("no requirement has the marker of `{}`; it has {}", text, join_quoted(same_named));
   if (matches.size() > 1) {
-    fail("it has {} requirements on `{}`: {}\nTo choose one, add its marker to `--set-requirement`.", namesakes.size(),
-         wanted.name, join_quoted(namesakes));
+    fail("it has {} requirements on `{}`: {}\nTo choose one, add its marker to `--set-requirement`.", same_named.size(),
+         wanted.name, join_quoted(same_named));
   }
   const std::string& old = fields[matches.front()];
   const std::string replacement = requirement_text(text, parse_requirement(old));

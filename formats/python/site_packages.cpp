@@ -1,9 +1,9 @@
 #include "formats/python/site_packages.h"
 
 #include "base/log/log.h"
-#include "formats/python/record.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
+#include "formats/python/record.h"
 
 namespace truewheel {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/zip/zip_archive.h"
 #include "formats/deflate/inflater.h"
+#include "formats/zip/zip_archive.h"
 
 namespace truewheel {
 

@@ -29,17 +29,17 @@ constexpr uint16_t flag_descriptor = 8;
 
 class FlawList {
  public:
-  explicit FlawList(std::vector<ZipFlaw>& flaws) : flaws_(flaws) {}
+  explicit FlawList(std::vector<ZipDefect>& defects) : flaws_(defects) {}
   void add(std::string message, bool only_for_pypi = false) {
     // A writer that has a fault has it in every member; a few examples of each severity tell the story.
     constexpr ptrdiff_t most = 10;
-    if (std::ranges::count(flaws_, only_for_pypi, &ZipFlaw::only_for_pypi) < most) {
+    if (std::ranges::count(flaws_, only_for_pypi, &ZipDefect::only_for_pypi) < most) {
       flaws_.push_back({std::move(message), only_for_pypi});
     }
   }
 
  private:
-  std::vector<ZipFlaw>& flaws_;
+  std::vector<ZipDefect>& flaws_;
 };
 
 struct Directory {
@@ -69,25 +69,25 @@ Header read_shared_fields(ByteReader& reader) {
 }
 
 /// Replaces each overflowed field from the ZIP64 extra field. Returns whether there is one.
-bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const std::string& name, FlawList& flaws) {
+bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const std::string& name, FlawList& defects) {
   bool found = false;
   for (ByteReader list(extra, "an extra field"); list.remaining() >= 4;) {
     const uint16_t id = list.u16();
     const uint16_t length = list.u16();
     ByteReader values(list.take(std::min<uint64_t>(length, list.remaining())), "a ZIP64 field");
     if (id != 1) continue;
-    if (std::exchange(found, true)) flaws.add(fmt::format("`{}` has two ZIP64 fields", name));
+    if (std::exchange(found, true)) defects.add(fmt::format("`{}` has two ZIP64 fields", name));
     for (uint64_t* field : fields) {
       if (*field == overflowed) *field = values.u64();
     }
     if (values.remaining() > 0) {
-      flaws.add(fmt::format("`{}` has a ZIP64 field that its header does not call for", name));
+      defects.add(fmt::format("`{}` has a ZIP64 field that its header does not call for", name));
     }
   }
   return found;
 }
 
-Directory find_directory(const ByteSource& source, FlawList& flaws) {
+Directory find_directory(const ByteSource& source, FlawList& defects) {
   const uint64_t tail_at = source.size() - std::min<uint64_t>(source.size(), end_size + 0xFFFF);
   const std::string tail = source.read(tail_at, source.size() - tail_at);
   const size_t found = tail.size() < end_size ? std::string::npos : tail.rfind(end_signature, tail.size() - end_size);
@@ -99,11 +99,11 @@ Directory find_directory(const ByteSource& source, FlawList& flaws) {
   end.skip(10);
   Directory directory{end.u16(), end.u32(), end.u32()};
   const size_t comment_length = end.u16();
-  if (comment_length > end.remaining()) flaws.add("the archive's comment is cut short");
-  if (comment_length > 0) flaws.add("the archive has a comment", true);
+  if (comment_length > end.remaining()) defects.add("the archive's comment is cut short");
+  if (comment_length > 0) defects.add("the archive has a comment", true);
   if (comment_length < end.remaining()) {
     const bool zeros = tail.find_first_not_of('\0', found + end_size + comment_length) == std::string::npos;
-    flaws.add("bytes follow the end record", zeros);
+    defects.add("bytes follow the end record", zeros);
   }
 
   uint64_t directory_end = tail_at + found;
@@ -115,7 +115,7 @@ Directory find_directory(const ByteSource& source, FlawList& flaws) {
     ByteReader record(record_bytes, "the ZIP64 end record");
     if (record.u32() != end64_signature) fail("the ZIP64 end record is not where its locator says");
     if (record.u64() != end64_size - 12 || record_at + end64_size + locator_size != directory_end) {
-      flaws.add("the ZIP64 end record has extension data");
+      defects.add("the ZIP64 end record has extension data");
     }
     record.skip(20);
     directory = {record.u64(), record.u64(), record.u64()};
@@ -130,7 +130,7 @@ Directory find_directory(const ByteSource& source, FlawList& flaws) {
   return directory;
 }
 
-ZipEntry read_central_header(ByteReader& reader, Header& header, FlawList& flaws) {
+ZipEntry read_central_header(ByteReader& reader, Header& header, FlawList& defects) {
   if (reader.u32() != central_signature) fail("the central directory is damaged");
   reader.skip(2);  // The version that made it.
   header = read_shared_fields(reader);
@@ -139,8 +139,8 @@ ZipEntry read_central_header(ByteReader& reader, Header& header, FlawList& flaws
   const uint32_t unix_mode = reader.u32() >> 16;
   header.local_offset = reader.u32();
   const std::string name(reader.take(header.name_length));
-  widen(reader.take(header.extra_length), {&header.size, &header.compressed_size, &header.local_offset}, name, flaws);
-  if (!reader.take(comment_length).empty()) flaws.add(fmt::format("`{}` has a comment", name), true);
+  widen(reader.take(header.extra_length), {&header.size, &header.compressed_size, &header.local_offset}, name, defects);
+  if (!reader.take(comment_length).empty()) defects.add(fmt::format("`{}` has a comment", name), true);
 
   if ((header.flags & flag_encrypted) != 0) fail("`{}` is encrypted", name);
   if (header.method != 0 && header.method != 8) {
@@ -173,7 +173,7 @@ uint64_t read_descriptor(const ByteSource& source, uint64_t offset, bool wide, H
 }
 
 /// Sets `entry.data_offset` and returns where the member ends.
-uint64_t read_local_header(const ByteSource& source, const Header& central, ZipEntry& entry, FlawList& flaws) {
+uint64_t read_local_header(const ByteSource& source, const Header& central, ZipEntry& entry, FlawList& defects) {
   const std::string bytes = source.read(central.local_offset, local_size + central.name_length, "its header");
   ByteReader reader(bytes, "its header");
   if (reader.u32() != local_signature) fail("its local header is damaged");
@@ -182,37 +182,37 @@ uint64_t read_local_header(const ByteSource& source, const Header& central, ZipE
     fail("its local header has another name");
   }
   const std::string extra = source.read(central.local_offset + bytes.size(), local.extra_length, "its header");
-  const bool wide = widen(extra, {&local.size, &local.compressed_size}, entry.name, flaws);
+  const bool wide = widen(extra, {&local.size, &local.compressed_size}, entry.name, defects);
   entry.data_offset = central.local_offset + bytes.size() + extra.size();
   if (!fits(entry.data_offset, entry.compressed_size, source.size())) fail("its data passes the end of the file");
 
   uint64_t end = entry.data_offset + entry.compressed_size;
   if ((local.flags & flag_descriptor) != 0) {
-    flaws.add(fmt::format("`{}` has a data descriptor", entry.name), true);
+    defects.add(fmt::format("`{}` has a data descriptor", entry.name), true);
     end += read_descriptor(source, end, wide || std::max(entry.size, entry.compressed_size) >= overflowed, local);
   }
   if (local.method != central.method || local.crc != central.crc || local.size != central.size ||
       local.compressed_size != central.compressed_size) {
-    flaws.add(fmt::format("the local and central headers of `{}` disagree", entry.name));
+    defects.add(fmt::format("the local and central headers of `{}` disagree", entry.name));
   }
   return end;
 }
 
 /// Members must tile the file from its first byte to the directory: streaming readers see whatever lies between.
 void read_local_headers(const ByteSource& source, const std::vector<Header>& headers, uint64_t directory_start,
-                        std::vector<ZipEntry>& entries, FlawList& flaws) {
+                        std::vector<ZipEntry>& entries, FlawList& defects) {
   std::vector<size_t> order(headers.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t i) { return headers[i].local_offset; });
   uint64_t position = 0;
   const auto arrive_at = [&](uint64_t offset, const std::string& what) {
     if (offset < position) fail("{} overlaps the member before it", what);
-    if (offset > position) flaws.add(fmt::format("{} bytes before {} belong to no member", offset - position, what));
+    if (offset > position) defects.add(fmt::format("{} bytes before {} belong to no member", offset - position, what));
   };
   for (const size_t i : order) {
     const std::string quoted = "`" + entries[i].name + "`";
     arrive_at(headers[i].local_offset, quoted);
-    position = with_context(quoted, [&] { return read_local_header(source, headers[i], entries[i], flaws); });
+    position = with_context(quoted, [&] { return read_local_header(source, headers[i], entries[i], defects); });
   }
   arrive_at(directory_start, "the central directory");
 }
@@ -237,22 +237,22 @@ DosTime valid_dos_time(DosTime time) {
 
 ZipArchive read_zip(const ByteSource& source) {
   ZipArchive archive;
-  FlawList flaws(archive.flaws);
-  const Directory directory = find_directory(source, flaws);
+  FlawList defects(archive.defects);
+  const Directory directory = find_directory(source, defects);
   const std::string bytes = source.read(directory.offset + directory.shift, directory.size);
   std::vector<Header> headers;
   uint64_t expanded = 0;
   for (ByteReader reader(bytes, "the central directory"); reader.remaining() > 0;) {
     if (headers.size() == max_members) fail("the members number over the limit of {}", max_members);
-    archive.entries.push_back(read_central_header(reader, headers.emplace_back(), flaws));
+    archive.entries.push_back(read_central_header(reader, headers.emplace_back(), defects));
     headers.back().local_offset += directory.shift;
     expanded += std::min(headers.back().size, max_expanded_size + 1);
     if (expanded > max_expanded_size) fail("the contents are over the limit of {} GiB", max_expanded_size >> 30);
   }
   if (headers.size() != directory.count) {
-    flaws.add(fmt::format("the end record counts {} members; there are {}", directory.count, headers.size()));
+    defects.add(fmt::format("the end record counts {} members; there are {}", directory.count, headers.size()));
   }
-  read_local_headers(source, headers, directory.offset + directory.shift, archive.entries, flaws);
+  read_local_headers(source, headers, directory.offset + directory.shift, archive.entries, defects);
   return archive;
 }
 

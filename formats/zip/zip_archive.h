@@ -38,7 +38,7 @@ struct ZipEntry {
 };
 
 /// Something that Python's zipfile lets pass and a stricter reader does not.
-struct ZipFlaw {
+struct ZipDefect {
   std::string message;
   bool only_for_pypi = false;  // Otherwise uv refuses it too.
 };
@@ -46,10 +46,10 @@ struct ZipFlaw {
 struct ZipArchive {
   std::shared_ptr<const File> file;
   std::vector<ZipEntry> entries;  // In the order of the central directory.
-  std::vector<ZipFlaw> flaws;
+  std::vector<ZipDefect> defects;
 };
 
-/// Fails on a file whose members cannot be told apart and read; lesser faults are listed in `flaws`.
+/// Fails on a file whose members cannot be told apart and read; lesser defects are listed in `defects`.
 ZipArchive open_zip(const std::string& path);
 /// The same for any bytes, leaving `file` empty.
 ZipArchive read_zip(const ByteSource& source);

@@ -7,8 +7,8 @@
 #include <functional>
 #include <vector>
 
+#include "base/bytes/extent.h"
 #include "formats/zip/zip_archive.h"
-#include "formats/deflate/spool.h"
 
 namespace truewheel {
 

@@ -8,6 +8,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "repair/compare/difference.h"
+#include "repair/flow/edit_job.h"
 
 namespace truewheel {
 namespace {
@@ -28,47 +29,53 @@ std::string path_in_new_folder(ScratchFolder& scratch, const std::string& name) 
   return join_path(folder, name);
 }
 
-/// The mended copy of `path`, which it replaces in the scratch folder; or `path`, when there is nothing to mend.
-std::string mend_in_scratch(const std::string& path, const Mend& mend, ScratchFolder& scratch) {
-  const MendedWheel result = mend_wheels({path}, mend, {.folder = scratch.new_path(), .skip_unchanged = true}).front();
-  if (result.written) remove_tree(path);
-  return result.path;
+/// The edited copy of `path`, which it replaces in the scratch folder; or `path`, when it is already as asked.
+std::string edit_in_scratch(const std::string& path, const EditOptions& edit, ScratchFolder& scratch) {
+  const std::vector<std::string> written =
+      edit_wheels({.wheels = {path}, .folder = scratch.new_path(), .options = edit, .skip_unchanged = true});
+  if (written.empty()) return path;
+  remove_tree(path);
+  return written.front();
 }
 
-/// After an earlier run, the index serves the mended wheel under the original's hash. A store's record of that
+/// After an earlier run, the index serves the edited wheel under the original's hash. A store's record of that
 /// wheel's checksum comes over a signed request, so it is as good a witness as the page.
-bool a_store_vouches(const std::vector<Store>& stores, const std::string& name, const std::string& sha256) {
+bool a_store_has_hash(const std::vector<Store>& stores, const std::string& name, const std::string& sha256) {
   return std::ranges::any_of(stores, [&](const Store& store) {
     const std::optional<StoredObject> stored = find_object(store, name);
     return stored && stored->sha256 == sha256;
   });
 }
 
-/// A hotfix may replace only the wheel that it is a fix of: the one it fetched, or one that mends to the same members.
-void require_same_origin(const Hotfix& hotfix, const Store& store, const Publication& mended,
+/// A hotfix may replace only the wheel that it is a fix of: the one it fetched, or one that the same edit gives the
+/// same members.
+void require_same_origin(const Hotfix& hotfix, const Store& store, const Publication& edited,
                          const std::string& fetched_sha256, ScratchFolder& scratch) {
-  const std::optional<StoredObject> stored = find_object(store, mended.name);
+  const std::optional<StoredObject> stored = find_object(store, edited.name);
   if (!stored || stored->sha256 == fetched_sha256) return;
-  const std::string path = path_in_new_folder(scratch, mended.name);
-  if (download_object(store, mended.name, path) == fetched_sha256) return remove_tree(path);
+  const std::string path = path_in_new_folder(scratch, edited.name);
+  if (download_object(store, edited.name, path) == fetched_sha256) {
+    remove_tree(path);
+    return;
+  }
   with_context(
       fmt::format("store {} has another wheel under this name, which only `index publish` replaces", store.name), [&] {
-        const std::string theirs = mend_in_scratch(path, hotfix.mend, scratch);
-        if (!is_same(compare_wheels(Wheel::open(theirs), Wheel::open(mended.path)))) {
-          fail("it does not mend to the same members");
+        const std::string theirs = edit_in_scratch(path, hotfix.edit, scratch);
+        if (!is_same(compare_wheels(Wheel::open(theirs), Wheel::open(edited.path)))) {
+          fail("the same edit does not give it the same members");
         }
         remove_tree(theirs);
       });
 }
 
-void keep_copy(const Publication& mended, const std::string& folder) {
-  const std::string path = join_path(folder, mended.name);
+void keep_copy(const Publication& edited, const std::string& folder) {
+  const std::string path = join_path(folder, edited.name);
   if (is_file(path)) {
-    if (same_bytes(File::open(path), File::open(mended.path))) return;
-    fail("`{}` exists, and is not the mended wheel; move it, or choose another `--wheel-dir`", path);
+    if (same_bytes(File::open(path), File::open(edited.path))) return;
+    fail("`{}` exists, and is not the edited wheel; move it, or choose another `--wheel-dir`", path);
   }
   PendingFile copy(path);
-  copy_bytes(File::open(mended.path), copy.file());
+  copy_bytes(File::open(edited.path), copy.file());
   copy.commit();
 }
 
@@ -82,24 +89,29 @@ void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile
   ScratchFolder scratch(hotfix.keep_in.value_or(""));
   const std::string path = path_in_new_folder(scratch, listed.name);
   const std::string fetched_sha256 = index.fetch(listed, path, [&](const std::string& sha256) {
-    if (!a_store_vouches(hotfix.stores, listed.name, sha256)) return false;
+    if (!a_store_has_hash(hotfix.stores, listed.name, sha256)) return false;
     log_info("the index's hash is out of date; the download has the checksum that a store records");
-    return tally.pages_are_stale = true;
+    tally.pages_are_stale = true;
+    return true;
   });
-  const Publication mended = prepare_publication(mend_in_scratch(path, hotfix.mend, scratch));
-  const auto& [origin, sha256] = tally.results.try_emplace(mended.name, listed.name, mended.sha256).first->second;
-  if (sha256 != mended.sha256) fail("both this wheel and `{}` would be published as `{}`", origin, mended.name);
+  const Publication edited = prepare_publication(edit_in_scratch(path, hotfix.edit, scratch));
+  const auto& [origin, sha256] = tally.results.try_emplace(edited.name, listed.name, edited.sha256).first->second;
+  if (sha256 != edited.sha256) fail("both this wheel and `{}` would be published as `{}`", origin, edited.name);
 
-  std::vector<Delivery> deliveries;
+  std::vector<UploadState> states;
   for (const Store& store : hotfix.stores) {
-    const Delivery& delivery = deliveries.emplace_back(survey_store(store, mended));
-    if (delivery.wheel == Presence::different) require_same_origin(hotfix, store, mended, fetched_sha256, scratch);
-    if (delivery.replaces() && !hotfix.publishing.overwrite) fail("{}", describe_conflict(delivery, mended));
+    const UploadState& state = states.emplace_back(upload_state(store, edited));
+    if (state.wheel == Presence::different) require_same_origin(hotfix, store, edited, fetched_sha256, scratch);
+    if (state.replaces() && !hotfix.publishing.overwrite) fail("{}", describe_conflict(state, edited));
   }
-  if (hotfix.keep_in) keep_copy(mended, *hotfix.keep_in);
-  if (mended.sha256 != fetched_sha256) tally.pages_are_stale = true;
-  for (const Delivery& delivery : deliveries) deliver(delivery, mended, hotfix.publishing);
-  ++(std::ranges::all_of(deliveries, &Delivery::complete) ? tally.in_place : tally.sent);
+  if (hotfix.keep_in) keep_copy(edited, *hotfix.keep_in);
+  if (edited.sha256 != fetched_sha256) tally.pages_are_stale = true;
+  for (const UploadState& state : states) upload_missing(state, edited, hotfix.publishing);
+  if (std::ranges::all_of(states, &UploadState::complete)) {
+    ++tally.in_place;
+  } else {
+    ++tally.sent;
+  }
 }
 
 void log_summary(const Tally& tally, bool dry_run) {

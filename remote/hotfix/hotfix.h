@@ -1,4 +1,4 @@
-// Mends published wheels where they are, one at a time, so that only one and its mended copy are ever on disk.
+// Edits published wheels where they are, one at a time, so that only one and its edited copy are ever on disk.
 //
 // No journal is kept. The stores are the record: a rerun sees what each holds, and sends what is lacking.
 #pragma once
@@ -7,17 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "bundler/plan/edit_plan.h"
 #include "remote/index/package_index.h"
-#include "repair/flow/edit_job.h"
 #include "remote/store/publish.h"
 
 namespace truewheel {
 
 struct Hotfix {
-  Mend mend;
+  EditOptions edit;
   std::vector<Store> stores;
   PublishOptions publishing;
-  std::optional<std::string> keep_in;  // A folder for the mended wheels.
+  std::optional<std::string> keep_in;  // A folder for the edited wheels.
 };
 
 /// A wheel that fails does not stop the others. Ends with a summary.

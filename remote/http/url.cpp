@@ -2,10 +2,10 @@
 
 #include <curl/curl.h>
 
-#include <charconv>
 #include <memory>
 
 #include "base/errors/error.h"
+#include "base/text/escapes.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -84,31 +84,6 @@ std::string shown_url(std::string_view url) {
     bare.erase(start, at + 1 - start);
   }
   return bare.substr(0, bare.find_first_of("?#"));
-}
-
-std::string percent_encode(std::string_view text, std::string_view keep) {
-  std::string encoded;
-  for (const char c : text) {
-    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                       contains(std::string_view("-._~"), c) || contains(keep, c);
-    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return encoded;
-}
-
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    if (text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      decoded += static_cast<char>(byte);
-      i += 2;
-    } else {
-      decoded += text[i];
-    }
-  }
-  return decoded;
 }
 
 }  // namespace truewheel

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text/escapes.h"
+
 namespace truewheel {
 
 /// Whether `text` starts with `http://` or `https://`, in any letter case.
@@ -29,10 +31,5 @@ std::string join_url(std::string_view base, std::string_view link);
 std::string url_without_login(std::string_view url);
 /// For messages: without the login, the query (where signed links keep their secret) and the fragment.
 std::string shown_url(std::string_view url);
-
-/// Escapes every byte but letters, digits, `-._~` and those in `keep`.
-std::string percent_encode(std::string_view text, std::string_view keep = "");
-/// `+` stays `+`, and a `%` that starts no escape stays `%`.
-std::string percent_decode(std::string_view text);
 
 }  // namespace truewheel

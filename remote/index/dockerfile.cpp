@@ -15,7 +15,6 @@ namespace {
 constexpr size_t max_value_size = 64 * 1024;
 constexpr size_t max_arguments = 1000;
 constexpr int max_nesting = 16;
-constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /// Divides at spaces outside quotes. The words keep their quotes and backslashes.
 std::vector<std::string> words_of(std::string_view instruction) {
@@ -63,16 +62,6 @@ std::vector<std::vector<std::string>> instructions_of(std::string_view dockerfil
   return instructions;
 }
 
-/// The position of the `}` that closes the `${` at the start of `text`.
-size_t closing_brace(std::string_view text) {
-  size_t depth = 0;
-  for (size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == '{') ++depth;
-    if (text[i] == '}' && --depth == 0) return i;
-  }
-  fail("`${{` is not closed in `{}`", text);
-}
-
 void check_size(const std::string& value) {
   if (value.size() > max_value_size) fail("a value is longer than the limit of {} bytes", max_value_size);
 }
@@ -115,7 +104,7 @@ std::string BuildArguments::evaluate(std::string_view word) const {
   while (!word.empty()) {
     const char c = word.front();
     if (c == '$' && quote != '\'') {
-      value += take_reference(word, 0);
+      value += take_variable(word, variables());
       check_size(value);
       continue;
     }
@@ -131,43 +120,25 @@ std::string BuildArguments::evaluate(std::string_view word) const {
   return value;
 }
 
-std::string BuildArguments::take_reference(std::string_view& text, int depth) const {
-  if (depth > max_nesting) fail("`${{` nests deeper than the limit of {} levels", max_nesting);
-  const bool braced = text.starts_with("${");
-  const size_t end = braced ? closing_brace(text) : std::min(text.find_first_not_of(name_letters, 1), text.size());
-  const std::string_view inside = braced ? text.substr(2, end - 2) : text.substr(1, end - 1);
-  text.remove_prefix(braced ? end + 1 : end);
-  if (inside.empty() && !braced) return "$";
-
-  const std::string name(inside.substr(0, inside.find_first_not_of(name_letters)));
-  const std::string_view modifier = inside.substr(name.size());
-  const auto found = arguments_.find(name);
-  if (found != arguments_.end() && !found->second.problem.empty()) throw Error(found->second.problem);
-  const bool filled = found != arguments_.end() && !found->second.value.empty();
-  if (modifier.starts_with(":-")) return filled ? found->second.value : expand(modifier.substr(2), depth + 1);
-  if (modifier.starts_with(":+")) return filled ? expand(modifier.substr(2), depth + 1) : "";
-  if (!modifier.empty()) fail("`${{{}}}` is not supported: only `:-` and `:+` can follow a name", inside);
-  if (found != arguments_.end()) return found->second.value;
-
-  std::vector<std::string> names;
-  names.reserve(arguments_.size());
-  for (const auto& [known, argument] : arguments_) names.push_back(known);
-  fail("`{0}` has no default in a `--dockerfile` and no `--build-arg {0}=VALUE`{1}", name, did_you_mean(name, names));
-}
-
-std::string BuildArguments::expand(std::string_view text, int depth) const {
-  std::string expanded;
-  for (size_t dollar = text.find('$'); dollar != std::string_view::npos; dollar = text.find('$')) {
-    expanded += text.substr(0, dollar);
-    text.remove_prefix(dollar);
-    expanded += take_reference(text, depth);
-    check_size(expanded);
-  }
-  return expanded + std::string(text);
+Variables BuildArguments::variables() const {
+  const auto value_of = [this](const std::string& name) -> std::optional<std::string> {
+    const auto found = arguments_.find(name);
+    if (found == arguments_.end()) return std::nullopt;
+    if (!found->second.problem.empty()) throw Error(found->second.problem);
+    return found->second.value;
+  };
+  const auto unset_message = [this](const std::string& name) {
+    std::vector<std::string> names;
+    names.reserve(arguments_.size());
+    for (const auto& [known, argument] : arguments_) names.push_back(known);
+    return fmt::format("`{0}` has no default in a `--dockerfile` and no `--build-arg {0}=VALUE`{1}", name,
+                       did_you_mean(name, names));
+  };
+  return {VariableSyntax::dockerfile, max_nesting, max_value_size, value_of, unset_message};
 }
 
 std::string BuildArguments::expand(std::string_view text) const {
-  return expand(text, 0);
+  return expand_variables(text, variables());
 }
 
 }  // namespace truewheel

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/variables/variables.h"
+
 namespace truewheel {
 
 class BuildArguments {
@@ -24,8 +26,7 @@ class BuildArguments {
 
   void declare(const std::string& name, std::string_view word);
   std::string evaluate(std::string_view word) const;
-  std::string take_reference(std::string_view& text, int depth) const;
-  std::string expand(std::string_view text, int depth) const;
+  Variables variables() const;
 
   std::map<std::string, Argument> arguments_;
 };

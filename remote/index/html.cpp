@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
@@ -21,14 +22,6 @@ std::string_view take(std::string_view& text, size_t count) {
   return taken;
 }
 
-std::string utf8_of(uint32_t code) {
-  if (code < 0x80) return {static_cast<char>(code)};
-  const unsigned trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  std::string bytes{static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)))};
-  for (unsigned i = trailing; i-- > 0;) bytes += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-  return bytes;
-}
-
 /// The character that `&name;` stands for, or "" when it is not one we know.
 std::string entity_text(std::string_view name) {
   for (const auto& [known, letter] : named_entities) {
@@ -40,7 +33,7 @@ std::string entity_text(std::string_view name) {
   const char* end = name.data() + name.size();
   uint32_t code = 0;
   const auto parsed = std::from_chars(name.data() + (hexadecimal ? 2 : 1), end, code, hexadecimal ? 16 : 10);
-  return parsed.ptr == end && code > 0 && code <= 0x10FFFF ? utf8_of(code) : "";
+  return parsed.ptr == end && code > 0 ? utf8_of(code) : "";
 }
 
 std::string decode_entities(std::string_view text) {
@@ -96,14 +89,6 @@ void for_each_html_tag(std::string_view html, const std::function<void(const Htm
     visit(tag);
     if (tag.name == "script" || tag.name == "style") skip_to_end_tag(html, tag.name);
   }
-}
-
-std::string escape_html(std::string_view text) {
-  std::string escaped(text);
-  for (const auto& [name, letter] : named_entities) {
-    escaped = replace_all(escaped, std::string(1, letter), "&" + std::string(name) + ";");
-  }
-  return escaped;
 }
 
 }  // namespace truewheel

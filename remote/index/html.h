@@ -16,7 +16,4 @@ struct HtmlTag {
 /// Visits the start tags in order, leaving out comments, scripts and styles. Any text is accepted.
 void for_each_html_tag(std::string_view html, const std::function<void(const HtmlTag&)>& visit);
 
-/// Safe as text and within a quoted attribute.
-std::string escape_html(std::string_view text);
-
 }  // namespace truewheel

@@ -8,7 +8,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "remote/http/url.h"
-#include "repair/wheel/wheel_metadata.h"
+#include "repair/wheel/wheel.h"
 
 namespace truewheel {
 namespace {
@@ -71,7 +71,7 @@ std::vector<ListedFile> PackageIndex::find_all(const std::vector<Requirement>& r
   return files;
 }
 
-std::string PackageIndex::fetch(const ListedFile& file, const std::string& path, const Voucher& vouches_for) const {
+std::string PackageIndex::fetch(const ListedFile& file, const std::string& path, const HashOverride& accepts) const {
   if (file.hash.empty()) log_warning("the index lists no hash for `{}`, so it cannot be checked", file.name);
   for (bool last_try = options_.retries == 0;; last_try = true) {
     http_download(with_login_of(url_, file.url), path, options_);
@@ -79,7 +79,7 @@ std::string PackageIndex::fetch(const ListedFile& file, const std::string& path,
     if (file.hash.empty()) return sha256;
     const std::string& algorithm = file.hash.algorithm;
     const std::string actual = algorithm == "sha256" ? sha256 : to_hex(digest_of(File::open(path), algorithm));
-    if (actual == file.hash.hex || (vouches_for && vouches_for(sha256))) return sha256;
+    if (actual == file.hash.hex || (accepts && accepts(sha256))) return sha256;
     if (last_try) {
       fail(
           "`{}` has the wrong hash: the index lists {}, but the download has {}={}\n"

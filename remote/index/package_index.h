@@ -22,9 +22,9 @@ class PackageIndex {
   std::vector<ListedFile> find_all(const std::vector<Requirement>& requirements, const FileFilter& filter);
 
   /// Says whether to accept a file, given its SHA-256 in hex, although the index lists another hash.
-  using Voucher = std::function<bool(const std::string&)>;
+  using HashOverride = std::function<bool(const std::string&)>;
   /// Downloads to `path` and returns the SHA-256 in hex. A wrong hash gets one more try, and is then an error.
-  std::string fetch(const ListedFile& file, const std::string& path, const Voucher& vouches_for = {}) const;
+  std::string fetch(const ListedFile& file, const std::string& path, const HashOverride& accepts = {}) const;
   /// The METADATA of a wheel, without downloading the wheel if the index serves it separately.
   std::string fetch_metadata(const ListedFile& wheel) const;
 

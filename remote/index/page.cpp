@@ -3,8 +3,9 @@
 #include <array>
 
 #include "base/errors/error.h"
-#include "base/log/log.h"
 #include "base/json/json.h"
+#include "base/log/log.h"
+#include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "remote/http/url.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr size_t max_files = 500'000;
 constexpr size_t max_link_length = 8192;
-constexpr int max_json_depth = 32;
+constexpr int max_page_depth = 32;
 /// In order of preference.
 constexpr std::array<const char*, 6> hash_algorithms{"sha256", "sha512", "sha384", "sha224", "sha1", "md5"};
 
@@ -113,22 +114,6 @@ ListedFile describe_entry(const PageJson& entry) {
   return file;
 }
 
-/// A parser callback could do this, but then each closing brace searches its whole parent.
-void check_nesting(std::string_view json) {
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < json.size(); ++i) {
-    if (json[i] == '"') quoted = !quoted;
-    if (quoted) {
-      i += json[i] == '\\' ? 1 : 0;
-    } else if (json[i] == ']' || json[i] == '}') {
-      --depth;
-    } else if ((json[i] == '[' || json[i] == '{') && ++depth > max_json_depth) {
-      fail("the page nests deeper than the limit of {} levels", max_json_depth);
-    }
-  }
-}
-
 }  // namespace
 
 std::string ListedFile::link() const {
@@ -148,7 +133,7 @@ std::vector<ListedFile> parse_html_page(std::string_view text, const std::string
 }
 
 std::vector<ListedFile> parse_json_page(std::string_view text, const std::string& url) {
-  check_nesting(text);
+  require_shallow_json(text, max_page_depth);
   const PageJson page = PageJson::parse(text, nullptr, false);
   if (page.is_discarded()) fail("the page is not valid JSON");
   const std::string api = text_of(field(field(page, "meta"), "api-version"));
@@ -177,7 +162,7 @@ std::string html_page(const std::vector<ListedFile>& files) {
       "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"pypi:repository-version\" content=\"1.0\">\n<title>Links</title>\n</head>\n<body>\n";
   const auto attribute = [&](std::string_view name, std::string_view value) {
-    page += fmt::format(" {}=\"{}\"", name, escape_html(value));
+    page += fmt::format(" {}=\"{}\"", name, escape_markup(value));
   };
   for (const ListedFile& file : files) {
     page += "<a";
@@ -185,7 +170,7 @@ std::string html_page(const std::vector<ListedFile>& files) {
     if (!file.requires_python.empty()) attribute("data-requires-python", file.requires_python);
     if (file.yanked) attribute("data-yanked", *file.yanked);
     if (file.metadata) attribute("data-core-metadata", file.metadata->empty() ? "true" : file.metadata->text());
-    page += fmt::format(">{}</a><br>\n", escape_html(file.name));
+    page += fmt::format(">{}</a><br>\n", escape_markup(file.name));
   }
   return page + "</body>\n</html>\n";
 }

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "base/errors/error.h"
-#include "formats/python/wheel_name.h"
 #include "base/text/text.h"
+#include "formats/python/wheel_name.h"
 
 namespace truewheel {
 namespace {

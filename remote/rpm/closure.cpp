@@ -2,7 +2,7 @@
 // newest of everything would mix /opt/rocm-6.2 with /opt/rocm-6.3, so a package's own release is preferred.
 //
 // The choice is greedy. When a requirement clashes with a version already taken, one of the packages to blame is ruled
-// out and the choice starts again. That settles what real repositories hold without the weight of a SAT solver.
+// out and the choice starts again. That solves what real repositories hold without the weight of a SAT solver.
 #include "remote/rpm/closure.h"
 
 #include <algorithm>
@@ -97,7 +97,7 @@ class Catalog {
   std::unordered_map<std::string_view, std::vector<std::pair<const Capability*, const RpmPackage*>>> by_name_;
 };
 
-struct Need {
+struct Demand {
   std::string name;
   std::string text;
   Packages candidates;
@@ -118,12 +118,12 @@ class Attempt {
   }
 
   /// Returns the package to rule out before the next attempt, or null when this one is final.
-  const RpmPackage* run(const std::vector<Need>& requests) {
-    for (const Need& need : requests) enqueue(need);
-    while (!forced_.empty() || !open_.empty() || settle_conditions()) {
-      std::deque<Need>& queue = forced_.empty() ? open_ : forced_;
+  const RpmPackage* run(const std::vector<Demand>& requests) {
+    for (const Demand& need : requests) enqueue(need);
+    while (!forced_.empty() || !open_.empty() || resolve_condition()) {
+      std::deque<Demand>& queue = forced_.empty() ? open_ : forced_;
       if (queue.empty()) continue;
-      const Need need = std::move(queue.front());
+      const Demand need = std::move(queue.front());
       queue.pop_front();
       if (const RpmPackage* culprit = meet(need)) return culprit;
     }
@@ -136,11 +136,11 @@ class Attempt {
  private:
   struct Choice {
     const RpmPackage* package;
-    std::vector<Need> needs;  // The first is why it was taken.
+    std::vector<Demand> needs;  // The first is why it was taken.
   };
   struct Conditional {
     Dependency dependency;
-    Need origin;
+    Demand origin;
   };
 
   bool is_chosen(const RpmPackage* package) const {
@@ -157,7 +157,7 @@ class Attempt {
   }
 
   /// A need that several packages could meet waits: by its turn, a need that names one of them may have met it.
-  void enqueue(Need need) {
+  void enqueue(Demand need) {
     const auto excluded = [this](const RpmPackage* package) { return is_excluded(package->name); };
     if (need.needed_by && (is_excluded(need.name) || std::ranges::any_of(need.candidates, excluded))) return;
     const bool one_name =
@@ -165,7 +165,7 @@ class Attempt {
     (one_name ? forced_ : open_).push_back(std::move(need));
   }
 
-  void require(const Dependency& dependency, Need need) {
+  void require(const Dependency& dependency, Demand need) {
     if (dependency.operation == "and") {
       for (const Dependency& operand : dependency.operands) require(operand, need);
     } else if (dependency.operation == "if" || dependency.operation == "unless") {
@@ -186,8 +186,8 @@ class Attempt {
     return std::ranges::any_of(catalog_.providers(condition), [this](auto* each) { return is_chosen(each); });
   }
 
-  /// Settles one `(a if b)`. A false condition is believed last, since any package taken later could make it true.
-  bool settle_conditions() {
+  /// Resolves one `(a if b)`. A false condition is believed last, since any package taken later could make it true.
+  bool resolve_condition() {
     const auto branch = [](const Conditional& each, bool condition) -> const Dependency* {
       const auto& [operation, operands, capability] = each.dependency;
       if (condition == (operation == "if")) return &operands[0];
@@ -198,13 +198,13 @@ class Attempt {
     const bool condition = next != conditionals_.end();
     if (!condition) next = std::ranges::find_if(conditionals_, [&](const auto& each) { return branch(each, false); });
     if (next == conditionals_.end()) return false;
-    const Conditional settled = std::move(*next);
+    const Conditional chosen = std::move(*next);
     conditionals_.erase(next);
-    if (const Dependency* dependency = branch(settled, condition)) require(*dependency, settled.origin);
+    if (const Dependency* dependency = branch(chosen, condition)) require(*dependency, chosen.origin);
     return true;
   }
 
-  void take(const RpmPackage* package, const Need& need) {
+  void take(const RpmPackage* package, const Demand& need) {
     chosen_[package->name] = {package, {need}};
     if (!need.needed_by) requested_.push_back(package);
     if (!request_.with_dependencies) return;
@@ -217,7 +217,7 @@ class Attempt {
     }
   }
 
-  const RpmPackage* best(const Packages& candidates, const Need& need) const {
+  const RpmPackage* best(const Packages& candidates, const Demand& need) const {
     const auto rank = [&](const RpmPackage* package) {
       const auto in_step = [&](const RpmPackage* other) {
         return other && same_release(package->version, other->version);
@@ -229,7 +229,7 @@ class Attempt {
     });
   }
 
-  const RpmPackage* meet(const Need& need) {
+  const RpmPackage* meet(const Demand& need) {
     Packages free;
     Packages clashing;
     for (const RpmPackage* candidate : need.candidates) {
@@ -246,7 +246,7 @@ class Attempt {
     if (!free.empty()) {
       take(best(free, need), need);
     } else if (!clashing.empty()) {
-      return blame(need, chosen_[clashing.front()->name]);
+      return package_to_rule_out(need, chosen_[clashing.front()->name]);
     } else if (!need.candidates.empty()) {
       closure_.problems.push_back(fmt::format("every package for {} clashes with another", need.describe()));
     } else if (!need.optional) {
@@ -260,7 +260,7 @@ class Attempt {
   bool is_replaceable(const Choice& choice, const Packages& candidates) const {
     return std::ranges::any_of(candidates, [&](const RpmPackage* other) {
       return other != choice.package && !ruled_out_.contains(other) &&
-             std::ranges::all_of(choice.needs, [&](const Need& need) {
+             std::ranges::all_of(choice.needs, [&](const Demand& need) {
                // A package's needs of itself, and of those it brought in, leave with it.
                return contains(need.candidates, other) || was_brought_by(need.needed_by, choice.package);
              });
@@ -276,20 +276,26 @@ class Attempt {
     return package != nullptr;
   }
 
-  const RpmPackage* blame(const Need& need, const Choice& rival) {
+  /// `need` wants another version of the package that `rival` chose. Returns the package to rule out before the choice
+  /// starts again: the rival itself if another version would do for all its users, and otherwise the nearest package
+  /// with a substitute among those that led to either side. With none, the clash is a problem and the result is null.
+  ///
+  /// For example, `app` needs `blas` and `core = 6.3`, and the newest `blas` needs `core = 6.4`. No `core` suits both,
+  /// but an older `blas` would do for `app`, so the newest is ruled out.
+  const RpmPackage* package_to_rule_out(const Demand& need, const Choice& rival) {
     if (is_replaceable(rival, need.candidates)) return rival.package;
-    std::vector<const Need*> sides{&need};
-    for (const Need& other : rival.needs) {
+    std::vector<const Demand*> sides{&need};
+    for (const Demand& other : rival.needs) {
       const auto suits_both = [&](const RpmPackage* each) { return contains(need.candidates, each); };
       if (std::ranges::none_of(other.candidates, suits_both)) sides.push_back(&other);
     }
-    for (const Need* side : sides) {
+    for (const Demand* side : sides) {
       for (const RpmPackage* package = side->needed_by; package; package = reason_for(package)) {
         const Choice& choice = chosen_.at(package->name);
         if (is_replaceable(choice, choice.needs.front().candidates)) return package;
       }
     }
-    const Need& other = sides.size() > 1 ? *sides[1] : rival.needs.front();
+    const Demand& other = sides.size() > 1 ? *sides[1] : rival.needs.front();
     closure_.problems.push_back(fmt::format("no one version of `{}` suits both {}, and {}", rival.package->name,
                                             need.describe(), other.describe()));
     return nullptr;
@@ -300,8 +306,8 @@ class Attempt {
   const std::set<const RpmPackage*>& ruled_out_;
   std::map<std::string, Choice> chosen_;
   Packages requested_;
-  std::deque<Need> forced_;
-  std::deque<Need> open_;
+  std::deque<Demand> forced_;
+  std::deque<Demand> open_;
   std::vector<Conditional> conditionals_;
   Closure closure_;
 };
@@ -322,14 +328,14 @@ Closure choose_packages(std::span<const RpmPackage> packages, const PackageReque
                         const Architecture& architecture) {
   const Catalog catalog(packages);
   Closure unknown;
-  std::vector<Need> requests;
+  std::vector<Demand> requests;
   for (const std::string& text : request.wanted) {
     const Capability wanted = parse_request(text);
     Packages versions = catalog.providers(Capability{wanted.name});
     const auto is_named = [&](const RpmPackage* package) { return package->name == wanted.name; };
     if (std::ranges::any_of(versions, is_named)) std::erase_if(versions, [&](auto* each) { return !is_named(each); });
     if (versions.empty()) versions = catalog.providers(Capability{soname_capability(wanted.name, architecture)});
-    Need need{.name = wanted.name, .text = text, .candidates = versions};
+    Demand need{.name = wanted.name, .text = text, .candidates = versions};
     std::erase_if(need.candidates, [&](auto* each) { return !meets_request(*each, wanted); });
     if (need.candidates.empty()) {
       unknown.problems.push_back(describe_unknown(text, versions, packages, architecture));

@@ -13,6 +13,7 @@
 #include <map>
 
 #include "base/errors/error.h"
+#include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 
@@ -20,8 +21,6 @@ namespace truewheel {
 namespace {
 
 using Kind = PayloadEntry::Kind;
-
-constexpr int max_link_hops = 40;  // As in Linux.
 
 unsigned safe_mode(const PayloadEntry& entry) {
   return (entry.mode & 0755) | (entry.kind == Kind::folder ? 0700 : 0600);
@@ -75,22 +74,13 @@ class Tree {
 
   /// The place that `path` leads to, with no symlink in it. Its tail need not exist.
   std::string resolve(const std::string& path) const {
-    std::vector<std::string> rest = split(path, '/');
-    std::ranges::reverse(rest);
-    std::string place;
-    for (int hops = 0; !rest.empty();) {
-      const std::string part = std::move(rest.back());
-      rest.pop_back();
-      if (part.empty() || part == ".") continue;
-      place = part == ".." ? folder_of(place) : join_path(place, part);
+    const WalkedPath walked = walk_path(path, [&](const std::string& place) -> PathEntry {
       const auto node = nodes_.find(place);
-      if (node == nodes_.end() || node->second.kind != Kind::symlink) continue;
-      if (++hops > max_link_hops) fail("its folder is a loop of symlinks");
-      const std::vector<std::string> parts = split(node->second.target, '/');
-      rest.insert(rest.end(), parts.rbegin(), parts.rend());
-      place = folder_of(place);
-    }
-    return place;
+      if (node == nodes_.end() || node->second.kind != Kind::symlink) return {};
+      return {.link_target = node->second.target};
+    });
+    if (walked.end == WalkedPath::End::cycle) fail("its folder is a loop of symlinks");
+    return walked.place;
   }
 
   /// A target that only climbs real folders and then descends cannot leave the root, if every other link is like it.
@@ -137,7 +127,7 @@ class Tree {
 
 }  // namespace
 
-void lay_out(std::span<const Payload> payloads, const std::string& root) {
+void write_file_tree(std::span<const Payload> payloads, const std::string& root) {
   std::multimap<ptrdiff_t, std::pair<const PayloadEntry*, const Payload*>> in_order;
   for (const Payload& payload : payloads) {
     for (const PayloadEntry& entry : payload.entries) {

@@ -16,6 +16,6 @@ struct Payload {
 /// Moves the payloads' files to their places in the empty folder `root`. Every symlink ends up relative and inside
 /// `root`, so compilers can use the tree as it is. Only the owner may write, and no file or folder is setuid or setgid.
 /// Packages that put different things at one path are an error.
-void lay_out(std::span<const Payload> payloads, const std::string& root);
+void write_file_tree(std::span<const Payload> payloads, const std::string& root);
 
 }  // namespace truewheel

@@ -1,8 +1,9 @@
 #include "remote/rpm/lock_file.h"
 
 #include "base/errors/error.h"
-#include "base/system/file.h"
 #include "base/json/json.h"
+#include "base/system/file.h"
+#include "base/system/text_file.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -10,7 +11,6 @@ namespace {
 
 constexpr int format_version = 1;
 constexpr uint64_t max_lock_size = 16 << 20;
-constexpr int max_depth = 8;
 
 LockedPackage read_package(const Json& entry) {
   LockedPackage package{.label = entry.at("package"),
@@ -24,10 +24,7 @@ LockedPackage read_package(const Json& entry) {
 }
 
 SysrootLock parse_lock(const std::string& text) {
-  const Json json = Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > max_depth) fail("it is nested more than {} deep", max_depth);
-    return true;
-  });
+  const Json json = parse_json(text);
   if (json.at("format") != format_version) fail("it is not in format {}", format_version);
   SysrootLock lock{.architecture = json.at("architecture"),
                    .request = {json.at("requested"), json.at("excluded"), json.at("dependencies")}};
@@ -57,7 +54,7 @@ std::string lock_file_text(const SysrootLock& lock) {
 }
 
 SysrootLock read_lock_file(const std::string& path) {
-  const std::string text = read_saved_text(path, max_lock_size);
+  const std::string text = read_text_file(path, max_lock_size);
   const auto reject = [&path](const char* cause) {
     return Error(fmt::format("`{}` is not a usable lock file: {}\n`--update-lock` writes it anew.", path, cause));
   };

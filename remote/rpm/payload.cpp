@@ -9,9 +9,9 @@
 #include <memory>
 
 #include "base/errors/error.h"
-#include "remote/rpm/package_header.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "remote/rpm/package_header.h"
 
 namespace truewheel {
 namespace {

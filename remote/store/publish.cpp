@@ -6,7 +6,6 @@
 #include "base/log/log.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
-#include "repair/wheel/wheel_metadata.h"
 #include "remote/store/attributes.h"
 #include "remote/store/upload.h"
 #include "repair/wheel/scan.h"
@@ -50,10 +49,10 @@ void send_unless_present(const Store& store, Upload upload, Presence presence, c
 void require_sound_members(const std::string& path) {
   const Wheel wheel = Wheel::open(path);
   with_context(base_name(path), [&] {
-    Survey survey = survey_wheel(wheel, SurveyDepth::everything);
-    // An odd ELF file that arrived intact is for `check` to judge.
-    std::erase_if(survey.damage, [](const Damage& damage) { return damage.in_elf; });
-    survey.require_intact();
+    Scan scan = scan_wheel(wheel, ScanDepth::everything);
+    // An odd ELF file that arrived intact is for `check` to report.
+    std::erase_if(scan.contents.archive.damaged, [](const DamagedMember& damaged) { return damaged.in_elf; });
+    scan.require_intact();
   });
 }
 
@@ -66,38 +65,37 @@ Publication prepare_publication(const std::string& path) {
   return {path, base_name(path), file.size(), to_hex(digest_of(file)), std::move(metadata)};
 }
 
-Delivery survey_store(const Store& store, const Publication& publication) {
+UploadState upload_state(const Store& store, const Publication& publication) {
   return {.store = &store,
           .wheel = presence_of(store, publication.name, publication.size, publication.sha256),
           .metadata = metadata_presence(store, publication)};
 }
 
-std::string describe_conflict(const Delivery& delivery, const Publication& publication) {
-  return fmt::format("store {} already has a different `{}`; `--overwrite` replaces it", delivery.store->name,
-                     delivery.wheel == Presence::different ? publication.name : metadata_name(publication));
+std::string describe_conflict(const UploadState& state, const Publication& publication) {
+  return fmt::format("store {} already has a different `{}`; `--overwrite` replaces it", state.store->name,
+                     state.wheel == Presence::different ? publication.name : metadata_name(publication));
 }
 
-void deliver(const Delivery& delivery, const Publication& publication, const PublishOptions& options) {
-  const Store& store = *delivery.store;
+void upload_missing(const UploadState& state, const Publication& publication, const PublishOptions& options) {
+  const Store& store = *state.store;
   const File wheel = File::open(publication.path);
   const MemorySource metadata(publication.metadata);
   Upload wheel_upload{.object = publication.name, .bytes = wheel, .sha256 = publication.sha256};
   Upload metadata_upload{
       .object = metadata_name(publication), .bytes = metadata, .sha256 = to_hex(sha256(publication.metadata))};
-  if (!delivery.complete()) {
+  if (!state.complete()) {
     wheel_upload.attributes = attributes_to_keep(store, wheel_upload.object);
     metadata_upload.attributes = attributes_to_keep(store, metadata_upload.object);
     // Whoever may read a wheel must be able to read its new metadata.
-    if (delivery.metadata == Presence::absent && wheel_upload.attributes.contains(acl_header)) {
+    if (state.metadata == Presence::absent && wheel_upload.attributes.contains(acl_header)) {
       metadata_upload.attributes[acl_header] = wheel_upload.attributes.at(acl_header);
     }
   }
-  send_unless_present(store, wheel_upload, delivery.wheel, options);
+  send_unless_present(store, wheel_upload, state.wheel, options);
 
   // The wheel goes first, and then we look again: PyTorch's bucket deletes the metadata of each wheel that arrives.
-  const bool sent = delivery.wheel != Presence::same && !options.dry_run;
-  send_unless_present(store, metadata_upload, sent ? metadata_presence(store, publication) : delivery.metadata,
-                      options);
+  const bool sent = state.wheel != Presence::same && !options.dry_run;
+  send_unless_present(store, metadata_upload, sent ? metadata_presence(store, publication) : state.metadata, options);
 }
 
 void publish_wheels(const std::vector<std::string>& paths, const std::vector<Store>& stores,
@@ -113,19 +111,19 @@ void publish_wheels(const std::vector<std::string>& paths, const std::vector<Sto
   }
 
   for (const Store& store : stores) require_bucket(store);
-  std::vector<std::pair<Delivery, const Publication*>> deliveries;
+  std::vector<std::pair<UploadState, const Publication*>> states;
   Problems conflicts;
   for (const Publication& publication : publications) {
     for (const Store& store : stores) {
-      const Delivery delivery = survey_store(store, publication);
-      if (delivery.replaces() && !options.overwrite) conflicts.add("{}", describe_conflict(delivery, publication));
-      deliveries.emplace_back(delivery, &publication);
+      const UploadState state = upload_state(store, publication);
+      if (state.replaces() && !options.overwrite) conflicts.add("{}", describe_conflict(state, publication));
+      states.emplace_back(state, &publication);
     }
   }
   conflicts.raise_if_any();
 
-  for (const auto& [delivery, publication] : deliveries) deliver(delivery, *publication, options);
-  const bool changed = std::ranges::any_of(deliveries, [](const auto& entry) { return !entry.first.complete(); });
+  for (const auto& [state, publication] : states) upload_missing(state, *publication, options);
+  const bool changed = std::ranges::any_of(states, [](const auto& entry) { return !entry.first.complete(); });
   if (changed && !options.dry_run) {
     log_info("The index's pages need rebuilding, to list these wheels and their hashes.");
   }

@@ -24,7 +24,7 @@ Publication prepare_publication(const std::string& path);
 enum class Presence { absent, same, different };
 
 /// What one store has under the two names of one publication.
-struct Delivery {
+struct UploadState {
   const Store* store = nullptr;
   Presence wheel = Presence::absent;
   Presence metadata = Presence::absent;
@@ -34,10 +34,10 @@ struct Delivery {
 };
 
 /// Only reads. Objects are compared by their recorded checksum, or are downloaded when they have none.
-Delivery survey_store(const Store& store, const Publication& publication);
+UploadState upload_state(const Store& store, const Publication& publication);
 
-/// For a delivery that `replaces`: says so, and that `--overwrite` is needed.
-std::string describe_conflict(const Delivery& delivery, const Publication& publication);
+/// For a store where the upload `replaces`: says so, and that `--overwrite` is needed.
+std::string describe_conflict(const UploadState& state, const Publication& publication);
 
 struct PublishOptions {
   bool overwrite = false;
@@ -46,7 +46,7 @@ struct PublishOptions {
 };
 
 /// Sends what the store lacks, and prints one line for each object.
-void deliver(const Delivery& delivery, const Publication& publication, const PublishOptions& options);
+void upload_missing(const UploadState& state, const Publication& publication, const PublishOptions& options);
 
 /// Publishes every wheel to every store. Nothing is sent if any object would be replaced without `overwrite`.
 void publish_wheels(const std::vector<std::string>& paths, const std::vector<Store>& stores,

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/bytes/digest.h"
+#include "base/text/escapes.h"
 #include "base/text/text.h"
 #include "remote/http/url.h"
 

@@ -6,6 +6,7 @@
 #include "base/bytes/digest.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
+#include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 

@@ -4,32 +4,18 @@
 #include <algorithm>
 
 #include "base/bytes/digest.h"
+#include "base/bytes/extent.h"
 #include "base/log/log.h"
 #include "base/system/parallel.h"
 #include "base/system/scratch.h"
+#include "base/text/escapes.h"
 #include "base/text/text.h"
-#include "remote/index/html.h"
 #include "remote/store/attributes.h"
 
 namespace truewheel {
 namespace {
 
 constexpr uint64_t max_parts = 10'000;
-
-class Part final : public ByteSource {
- public:
-  Part(const ByteSource& whole, uint64_t offset, uint64_t most)
-      : whole_(whole), offset_(offset), size_(std::min(most, whole.size() - offset)) {}
-  uint64_t size() const override { return size_; }
-  void read_into(uint64_t offset, char* buffer, size_t count) const override {
-    whole_.read_into(offset_ + offset, buffer, count);
-  }
-
- private:
-  const ByteSource& whole_;
-  uint64_t offset_;
-  uint64_t size_;
-};
 
 Fields object_headers(const Store& store, const Upload& upload) {
   Fields headers = upload.attributes;
@@ -96,7 +82,8 @@ std::string send_parts(const Store& store, const Upload& upload, const std::stri
   std::vector<std::string> entries((upload.bytes.size() + part_size - 1) / part_size);
   Progress progress(fmt::format("sending {} to {}", upload.object, store.name), upload.bytes.size());
   parallel_for(entries.size(), [&](size_t i) {
-    const Part part(upload.bytes, i * part_size, part_size);
+    const uint64_t offset = i * part_size;
+    const ExtentSource part({&upload.bytes, offset, std::min(part_size, upload.bytes.size() - offset)});
     const StoreRequest request{.method = "PUT",
                                .object = upload.object,
                                .query = {{"partNumber", std::to_string(i + 1)}, {"uploadId", id}},
@@ -104,7 +91,7 @@ std::string send_parts(const Store& store, const Upload& upload, const std::stri
     const HttpReply reply = send_to_store(store, request);
     if (!reply.succeeded() || reply.header("etag").empty()) fail_with_reply(store, request, reply);
     entries[i] = fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", i + 1,
-                             escape_html(reply.header("etag")));
+                             escape_markup(reply.header("etag")));
     progress.advance(part.size());
   });
   return fmt::format(

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "formats/elf/architecture.h"
+#include "bundler/plan/unmet_needs.h"
 
 namespace truewheel {
 
-/// From each soname that one of the RPM repositories has, to the name of its package. A repository that cannot be read
-/// is a warning, since its error must not take the place of the one being explained.
-std::map<std::string, std::string> packages_providing(const std::vector<std::string>& repositories,
-                                                      const Architecture& architecture,
-                                                      const std::vector<std::string>& sonames);
+/// Looks missing libraries up in RPM repositories, when there are any of either. A repository that cannot be read is a
+/// warning, since its error must not take the place of the one being explained.
+PackageHints hints_from_repositories(const std::vector<std::string>& repositories);
 
 }  // namespace truewheel

@@ -4,11 +4,12 @@
 
 #include "base/bytes/digest.h"
 #include "base/log/log.h"
-#include "remote/rpm/payload.h"
+#include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "remote/http/http.h"
 #include "remote/http/url.h"
+#include "remote/rpm/payload.h"
 
 namespace truewheel {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "remote/rpm/repodata.h"
 #include "base/system/scratch.h"
+#include "remote/rpm/repodata.h"
 
 namespace truewheel {
 

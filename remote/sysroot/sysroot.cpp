@@ -4,10 +4,10 @@
 #include <set>
 
 #include "base/log/log.h"
-#include "remote/rpm/file_tree.h"
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "remote/rpm/file_tree.h"
 
 namespace truewheel {
 namespace {
@@ -29,19 +29,6 @@ void move_into_place(const std::string& from, const std::string& to) {
 }
 
 }  // namespace
-
-Option architecture_option() {
-  return {.names = "--arch", .value = "ARCH", .help = "The packages' architecture; by default this machine's"};
-}
-
-const Architecture& chosen_architecture(const Arguments& arguments) {
-  const std::optional<std::string> name = arguments.value("--arch");
-  if (!name) return host_architecture();
-  if (const Architecture* architecture = architecture_named(*name)) return *architecture;
-  std::vector<std::string_view> names;
-  for (const Architecture& architecture : architectures()) names.push_back(architecture.name);
-  refuse("`--arch` must be one of {}, not `{}`", join_quoted(names), *name);
-}
 
 std::vector<LockedPackage> resolve_request(Repositories& repositories, const PackageRequest& request,
                                            const Architecture& architecture) {
@@ -93,7 +80,7 @@ void unpack_packages(const Repositories& repositories, const std::vector<LockedP
 
   const std::string root = scratch.new_path();
   make_folders(root);
-  lay_out(payloads, root);
+  write_file_tree(payloads, root);
   if (!fill_in_place) return move_into_place(root, folder);
   for (const std::string& name : list_folder(root)) move_into_place(join_path(root, name), join_path(folder, name));
 }

@@ -4,14 +4,9 @@
 #include <vector>
 
 #include "remote/rpm/lock_file.h"
-#include "cli/parser/command.h"
 #include "remote/sysroot/repositories.h"
 
 namespace truewheel {
-
-/// `--arch`, for the commands that read repositories.
-Option architecture_option();
-const Architecture& chosen_architecture(const Arguments& arguments);
 
 /// Fails, with every problem, unless all that the request needs is there.
 std::vector<LockedPackage> resolve_request(Repositories& repositories, const PackageRequest& request,

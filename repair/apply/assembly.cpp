@@ -5,32 +5,37 @@
 namespace truewheel {
 namespace {
 
+using OutputKind = OutputMember::Kind;
+
+bool is_made_last(const OutputMember& member) {
+  return member.kind == OutputKind::sbom || member.kind == OutputKind::record;
+}
+
 uint64_t input_size(const OutputMember& member) {
-  if (member.source != nullptr) return File::open(*member.source).size();
-  return member.entry != nullptr ? member.entry->size : member.text->size();
+  if (member.kind == OutputKind::from_file) return File::open(*member.source).size();
+  return member.kind == OutputKind::from_input ? member.entry->size : member.text->size();
 }
 
 }  // namespace
 
-Assembly::Assembly(const Wheel& wheel, const Plan& plan, const Survey* survey, MemberMaker& maker)
-    : wheel_(wheel), plan_(plan), survey_(survey), maker_(maker), members_(lay_out_members(wheel, plan)) {
-  if (survey != nullptr) {
-    for (const Member& member : survey->contents.members) surveyed_.emplace(member.name, &member);
+Assembly::Assembly(const Wheel& wheel, const Plan& plan, const Scan& scan, MemberMaker& maker)
+    : wheel_(wheel), plan_(plan), scan_(scan), maker_(maker), members_(output_members(wheel, plan)) {
+  if (reads_everything()) {
+    for (const Member& member : scan.contents.members) scanned_.emplace(member.name, &member);
   } else if (wheel.find(wheel.record_name()) != nullptr) {
     for (RecordRow& row : parse_record(wheel.read(wheel.record_name()))) recorded_.emplace(row.path, std::move(row));
   }
   for (const OutputMember& member : members_) ++uses_[member.entry];
 }
 
-const Member* Assembly::surveyed(const ZipEntry& entry) const {
-  const auto found = surveyed_.find(entry.name);
-  return found == surveyed_.end() ? nullptr : found->second;
+const Member* Assembly::scanned(const ZipEntry& entry) const {
+  const auto found = scanned_.find(entry.name);
+  return found == scanned_.end() ? nullptr : found->second;
 }
 
 const Unpacked* Assembly::unpacked(const ZipEntry& entry) const {
-  if (survey_ == nullptr) return nullptr;
-  const auto found = survey_->unpacked.find(entry.name);
-  return found == survey_->unpacked.end() ? nullptr : &found->second;
+  const auto found = scan_.unpacked.find(entry.name);
+  return found == scan_.unpacked.end() ? nullptr : &found->second;
 }
 
 /// The hash in the input's RECORD, or "" when it has none that fits.
@@ -40,15 +45,15 @@ std::string Assembly::trusted_hash(const ZipEntry& entry) const {
 }
 
 bool Assembly::is_copied(const OutputMember& member) const {
-  return member.entry != nullptr && member.edit.empty() &&
-         (member.entry->deflated || member.entry->size == 0 || survey_ == nullptr);
+  return member.kind == OutputKind::from_input && member.edit.empty() &&
+         (member.entry->deflated || member.entry->size == 0 || !reads_everything());
 }
 
 /// Points an untouched member at its data in the input. Returns whether its hash is known too.
 bool Assembly::carry_over(OutputMember& member) const {
   const ZipEntry& entry = *member.entry;
   member.made.data = {entry.crc, entry.size, {{wheel_.archive().file.get(), entry.data_offset, entry.compressed_size}}};
-  if (const Member* before = surveyed(entry)) member.made.sha256 = before->sha256;
+  if (const Member* before = scanned(entry)) member.made.sha256 = before->sha256;
   return entry.is_folder() || !member.made.sha256.empty() || !trusted_hash(entry).empty();
 }
 
@@ -64,16 +69,19 @@ void Assembly::make_text(OutputMember& member, const std::string& text) {
 }
 
 void Assembly::make(OutputMember& member) {
-  if (member.text != nullptr) return make_text(member, *member.text);
+  if (member.kind == OutputKind::from_text) {
+    make_text(member, *member.text);
+    return;
+  }
   const Unpacked* content = member.entry != nullptr && uses_.at(member.entry) == 1 ? unpacked(*member.entry) : nullptr;
   if (is_copied(member)) {
     member.made.sha256 = content != nullptr ? digest_of(File::open(content->path))
-                                            : survey_member(wheel_, *member.entry, SurveyDepth::everything).sha256;
+                                            : member_access(wheel_).digest(member.entry->name, "sha256");
     if (content != nullptr) remove_tree(content->path);
     return;
   }
-  member.made = member.source != nullptr ? maker_.from_file(*member.source, member.edit)
-                                         : maker_.from_member(wheel_, *member.entry, content, member.edit);
+  member.made = member.kind == OutputKind::from_file ? maker_.from_file(*member.source, member.edit)
+                                                     : maker_.from_member(wheel_, *member.entry, content, member.edit);
   release(member);
   member.made.finish_hash();
 }
@@ -95,27 +103,30 @@ void Assembly::make_all(const std::vector<OutputMember*>& work, Progress& progre
   problems.raise_if_any();
 }
 
-void Assembly::make_sbom() {
-  std::unordered_map<std::string, std::string> hashes;
+std::string Assembly::sbom() const {
+  std::unordered_map<std::string, std::string> hashes;  // Empty for a member that was copied unread.
   for (const OutputMember& member : members_) hashes[member.name] = member.made.sha256;
   const auto hash_of = [&](const std::string& name) {
-    const bool unread = hashes.contains(name) && hashes[name].empty() && wheel_.find(name) != nullptr;
-    return unread ? survey_member(wheel_, *wheel_.find(name), SurveyDepth::everything).sha256 : hashes[name];
+    const auto found = hashes.find(name);
+    return found == hashes.end() ? std::nullopt : std::optional(found->second);
   };
-  const std::string member = wheel_.dist_info() + sbom_file;
-  const auto earlier = wheel_.find(member) != nullptr ? std::optional(wheel_.read(member)) : std::nullopt;
-  make_text(members_[members_.size() - 2], sbom_text(plan_.output_name, plan_.sbom, earlier, hash_of));
+  const auto edit = std::ranges::find(plan_.text_edits, wheel_.dist_info() + sbom_file, &TextEdit::member);
+  const std::optional<std::string> earlier = edit != plan_.text_edits.end() ? edit->text : scan_.contents.sbom;
+  return sbom_text(plan_.output_name, plan_.sbom, earlier, hash_of);
 }
 
-void Assembly::make_record() {
+std::string Assembly::record() const {
   std::vector<RecordRow> rows;
-  for (const OutputMember& member : std::span(members_).first(members_.size() - 1)) {
-    if (member.name.ends_with('/')) continue;
-    const std::string hash = member.made.sha256.empty() ? trusted_hash(*member.entry) : record_hash(member.made.sha256);
-    rows.push_back({member.name, hash, std::to_string(member.made.data.size)});
+  for (const OutputMember& member : members_) {
+    if (member.kind == OutputKind::record) {
+      rows.push_back({member.name});
+    } else if (!member.name.ends_with('/')) {
+      const std::string hash =
+          member.made.sha256.empty() ? trusted_hash(*member.entry) : record_hash(member.made.sha256);
+      rows.push_back({member.name, hash, std::to_string(member.made.data.size)});
+    }
   }
-  rows.push_back({members_.back().name});
-  make_text(members_.back(), record_text(rows));
+  return record_text(rows);
 }
 
 void Assembly::write(const File& output) {
@@ -123,8 +134,8 @@ void Assembly::write(const File& output) {
   std::vector<OutputMember*> work;
   for (OutputMember& member : members_) {
     const bool copied = is_copied(member);
-    const bool has_content = member.entry != nullptr || member.source != nullptr || member.text != nullptr;
-    if (copied ? !carry_over(member) : has_content) work.push_back(&member);
+    const bool is_done = copied && carry_over(member);
+    if (!is_done && !is_made_last(member)) work.push_back(&member);
     const std::shared_future<void> ready = copied ? std::shared_future<void>() : awaited_[&member].get_future().share();
     items.push_back({member.name, member.mode, member.time, !copied || member.entry->deflated, [&member, ready] {
                        if (ready.valid()) ready.get();
@@ -133,7 +144,10 @@ void Assembly::write(const File& output) {
   }
   std::unordered_map<const OutputMember*, uint64_t> sizes;
   uint64_t total = wheel_.archive().file->size();
-  for (const OutputMember* member : work) total += sizes[member] = input_size(*member);
+  for (const OutputMember* member : work) {
+    sizes[member] = input_size(*member);
+    total += sizes[member];
+  }
   std::ranges::stable_sort(work, std::greater(), [&](const OutputMember* member) { return sizes.at(member); });
 
   Progress progress("Writing", total);
@@ -142,8 +156,9 @@ void Assembly::write(const File& output) {
       std::async([&] { write_zip(output, items, [&](uint64_t bytes) { progress.advance(bytes); }); });
   try {
     make_all(work, progress);
-    if (rewrites_sbom(wheel_, plan_)) make_sbom();
-    make_record();
+    for (OutputMember& member : members_) {
+      if (is_made_last(member)) make_text(member, member.kind == OutputKind::sbom ? sbom() : record());
+    }
   } catch (...) {
     awaited_.clear();  // The broken promises stop the writing thread.
     throw;
@@ -152,16 +167,14 @@ void Assembly::write(const File& output) {
 }
 
 WheelContents Assembly::contents_of(const Wheel& written) const {
-  WheelContents contents = survey_wheel(written, SurveyDepth::names).contents;
+  WheelContents contents = scan_wheel(written, ScanDepth::names).contents;
   auto member = contents.members.begin();
   for (const OutputMember& output : members_) {
     if (output.name.ends_with('/')) continue;
     if (member == contents.members.end() || member->name != output.name || member->crc != output.made.data.crc) {
       fail("the written wheel does not hold `{}` as it was made", output.name);
     }
-    const Member* before = output.entry != nullptr ? surveyed(*output.entry) : nullptr;
-    member->elf = output.made.elf || before == nullptr ? output.made.elf : before->elf;
-    if (before != nullptr) member->dlopen_names = before->dlopen_names;
+    member->elf = output.made.elf;
     ++member;
   }
   return contents;

@@ -4,8 +4,8 @@
 
 namespace truewheel {
 
-MemberMaker::MemberMaker(ScratchFolder& scratch, std::optional<int> level)
-    : scratch_(scratch), level_(level), spool_(scratch), editor_(scratch) {}
+MemberMaker::MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level)
+    : scratch_(scratch), compression_level_(compression_level), spool_(scratch), editor_(scratch) {}
 
 void MadeMember::finish_hash() {
   if (unhashed) sha256 = digest_of(*std::exchange(unhashed, nullptr));
@@ -15,7 +15,8 @@ MadeMember MemberMaker::from_bytes(std::shared_ptr<const ByteSource> content, co
   MadeMember made{.data = {.size = content->size()}, .unhashed = std::move(content)};
   const ByteSource& bytes = *made.unhashed;
   bytes.stream(0, made.data.size, [&](std::string_view piece) { made.data.crc = update_crc32(made.data.crc, piece); });
-  made.data.stream = compress(bytes, level_.value_or(default_compression_level), spool_, level_ ? nullptr : earlier);
+  made.data.stream = compress(bytes, compression_level_.value_or(default_compression_level), spool_,
+                              compression_level_ ? nullptr : earlier);
   return made;
 }
 
@@ -48,7 +49,8 @@ MadeMember MemberMaker::from_file(const std::string& path, const ElfEdit& edit) 
     made.elf = std::make_shared<ElfFile>(read_elf(file));
   }
   made.finish_hash();
-  return *(cached.made = made);
+  cached.made = made;
+  return made;
 }
 
 MadeMember MemberMaker::from_member(const Wheel& wheel, const ZipEntry& entry, const Unpacked* unpacked,

@@ -4,9 +4,9 @@
 #include <list>
 
 #include "bundler/plan/plan.h"
+#include "formats/deflate/compress.h"
 #include "formats/elf/editor/elf_editor.h"
 #include "formats/zip/zip_writer.h"
-#include "formats/deflate/compress.h"
 #include "repair/wheel/scan.h"
 
 namespace truewheel {
@@ -24,8 +24,8 @@ struct MadeMember {
 /// Threads may share one, and so may the wheels of one run.
 class MemberMaker {
  public:
-  /// With a `level`, an edited member is compressed whole; without, its unchanged blocks are kept.
-  MemberMaker(ScratchFolder& scratch, std::optional<int> level);
+  /// With a `compression_level`, an edited member is compressed whole; without, its unchanged blocks are kept.
+  MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level);
 
   MadeMember from_bytes(std::shared_ptr<const ByteSource> content, const EarlierStream* earlier = nullptr);
   /// Each file of the machine is edited and compressed once, however many wheels and aliases take it.
@@ -43,7 +43,7 @@ class MemberMaker {
   MadeMember make(const std::string& path, const ElfEdit& edit, const std::string& label, EarlierStream* earlier);
 
   ScratchFolder& scratch_;
-  std::optional<int> level_;
+  std::optional<int> compression_level_;
   Spool spool_;
   ElfEditor editor_;
   std::mutex mutex_;

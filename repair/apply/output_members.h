@@ -7,29 +7,28 @@
 namespace truewheel {
 
 struct OutputMember {
+  /// The last two are made by the writer, from all the others.
+  enum class Kind { from_input, from_file, from_text, sbom, record };
+
+  Kind kind = Kind::from_input;
   std::string name;
   unsigned mode = 0644;
   DosTime time = 0;
-  // At most one of these gives the content. With none, the writer makes it: the SBOM and RECORD.
-  const ZipEntry* entry = nullptr;
-  const std::string* source = nullptr;
-  const std::string* text = nullptr;
-
+  const ZipEntry* entry = nullptr;      // For `from_input`.
+  const std::string* source = nullptr;  // For `from_file`.
+  const std::string* text = nullptr;    // For `from_text`.
   ElfEdit edit;
   MadeMember made;
 };
 
 /// The input's members keep their order. New ones go before the `.dist-info` that ends the archive, or into it; the
 /// SBOM and RECORD come last. Times are `SOURCE_DATE_EPOCH`, or else the input's, its latest for what is new.
-std::vector<OutputMember> lay_out_members(const Wheel& wheel, const Plan& plan);
+std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan);
 
 /// The output's `.dist-info`, which the plan may rename.
 std::string output_dist_info(const Wheel& wheel, const Plan& plan);
 
 /// Whether the SBOM is made afresh: the plan adds to it, or edits a file whose hash it may hold.
 bool rewrites_sbom(const Wheel& wheel, const Plan& plan);
-
-/// RECORD, or a signature of it, which cannot survive a new one.
-bool belongs_to_record(const Wheel& wheel, const std::string& member);
 
 }  // namespace truewheel

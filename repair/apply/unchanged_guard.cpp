@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text/text.h"
+#include "formats/python/record.h"
 #include "repair/apply/output_members.h"
 #include "repair/compare/comparison.h"
 
@@ -10,20 +11,21 @@ namespace truewheel {
 
 void require_only_planned_changes(const Wheel& input, const Plan& plan, const Wheel& output) {
   Problems problems;
-  for (const ZipFlaw& flaw : output.archive().flaws) problems.add("{}", flaw.message);
+  for (const ZipDefect& defect : output.archive().defects) problems.add("{}", defect.message);
 
   std::set<std::string> to_add;
   std::set<std::string> to_change;
   for (const Addition& addition : plan.additions) to_add.insert(addition.member);
   for (const MemberEdit& edit : plan.elf_edits) to_change.insert(edit.member);
   const auto writers_own = [&](const ZipEntry* entry) {
-    return entry->name == output.record_name() || belongs_to_record(input, entry->name) ||
-           (rewrites_sbom(input, plan) && entry->name == output.dist_info() + sbom_file);
+    return entry->name == output.record_name() || belongs_to_record(input.dist_info(), entry->name) ||
+           (rewrites_sbom(input, plan) &&
+            (entry->name == input.dist_info() + sbom_file || entry->name == output.dist_info() + sbom_file));
   };
   for (const TextEdit& edit : plan.text_edits) {
     to_change.insert(edit.member);
-    const auto renamed = plan.renames.find(edit.member);
-    if (output.read(renamed == plan.renames.end() ? edit.member : renamed->second) != edit.text) {
+    const ZipEntry& written = output.entry(plan.renamed(edit.member));
+    if (!writers_own(&written) && output.read(written.name) != edit.text) {
       problems.add("`{}` does not hold the planned text", edit.member);
     }
   }

@@ -6,8 +6,8 @@
 
 namespace truewheel {
 
-WheelWriter::WheelWriter(std::string folder, std::optional<int> level)
-    : folder_(std::move(folder)), maker_(scratch_, level) {}
+WheelWriter::WheelWriter(std::string folder, std::optional<int> compression_level)
+    : folder_(std::move(folder)), maker_(scratch_, compression_level) {}
 
 void WheelWriter::protect(const std::vector<std::string>& inputs) {
   inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
@@ -31,18 +31,17 @@ void WheelWriter::require_inputs_survive(PendingFile& output) const {
   }
 }
 
-StagedWheel WheelWriter::stage(const Wheel& wheel, const Plan& plan, const Survey* survey) {
+WheelContents WheelWriter::stage(const Wheel& wheel, const Plan& plan, const Scan& scan) {
   const std::string file_name = plan.output_name.file_name();
-  Assembly assembly(wheel, plan, survey, maker_);
+  Assembly assembly(wheel, plan, scan, maker_);
   PendingFile& output = open_output(wheel, file_name);
   try {
     assembly.write(output.file());
-    Wheel written = with_context("the written wheel cannot be installed",
-                                 [&] { return Wheel(open_zip(output.path()), file_name); });
+    const Wheel written = with_context("the written wheel cannot be installed",
+                                       [&] { return Wheel(open_zip(output.path()), file_name); });
     require_only_planned_changes(wheel, plan, written);
     require_inputs_survive(output);
-    WheelContents contents = assembly.contents_of(written);
-    return {std::move(written), std::move(contents)};
+    return assembly.contents_of(written);
   } catch (...) {
     outputs_.pop_back();
     throw;

@@ -8,21 +8,17 @@
 
 namespace truewheel {
 
-struct StagedWheel {
-  Wheel wheel;             // The written file, opened again under its hidden name.
-  WheelContents contents;  // With the ELF facts of the survey and of each added or edited file.
-};
-
 class WheelWriter {
  public:
-  WheelWriter(std::string folder, std::optional<int> level = std::nullopt);
+  WheelWriter(std::string folder, std::optional<int> compression_level = std::nullopt);
 
   ScratchFolder& scratch() { return scratch_; }
 
-  /// With a survey of `everything`, its hashes go in RECORD and stored members are deflated. Without one, untouched
+  /// With a scan of `everything`, its hashes go in RECORD and stored members are deflated. With a lesser one, untouched
   /// members are not read: their hashes are taken from the input's RECORD.
   /// Refuses a name that another staged wheel has, and output that would replace an input with other bytes.
-  StagedWheel stage(const Wheel& wheel, const Plan& plan, const Survey* survey = nullptr);
+  /// Returns what `Assembly::contents_of` reads back.
+  WheelContents stage(const Wheel& wheel, const Plan& plan, const Scan& scan);
   /// Stages the wheel byte for byte.
   void stage_copy(const Wheel& wheel);
   /// Tells the writer of inputs that are still to be staged, so that no output replaces one.

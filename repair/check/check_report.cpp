@@ -33,17 +33,17 @@ std::string xml_text(const std::string& text) {
 bool add_case(pugi::xml_node suite, const CheckedWheel& wheel, const FindingKind& kind, bool ignored) {
   pugi::xml_node test = suite.append_child("testcase");
   test.append_attribute("classname") = xml_text(base_name(wheel.path)).c_str();
-  test.append_attribute("name") = std::string(kind.code).c_str();
+  test.append_attribute("name") = std::string(kind.name).c_str();
   if (ignored) test.append_child("skipped").append_attribute("message") = "--ignore";
-  const auto first = std::ranges::find(wheel.findings, &kind, &Finding::kind);
+  const auto first = std::ranges::find(wheel.findings, kind.code, &Finding::code);
   if (first == wheel.findings.end()) return false;
   std::string text;
   for (const Finding& finding : wheel.findings) {
-    if (finding.kind == &kind) text += finding.message + "\n" + finding.remedy + "\n";
+    if (finding.code == kind.code) text += finding.message + "\n" + finding.remedy + "\n";
   }
   pugi::xml_node detail = test.append_child(wheel.is_fatal(*first) ? "failure" : "system-out");
   if (wheel.is_fatal(*first)) {
-    detail.append_attribute("type") = std::string(kind.code).c_str();
+    detail.append_attribute("type") = std::string(kind.name).c_str();
     detail.append_attribute("message") = xml_text(first->message).c_str();
   }
   detail.text() = xml_text(text).c_str();
@@ -59,13 +59,13 @@ bool CheckedWheel::passed() const {
 std::string check_text(const CheckedWheel& wheel) {
   std::vector<Finding> findings = wheel.findings;
   std::ranges::stable_sort(findings, {},
-                           [](const Finding& finding) { return std::pair(!finding.is_error(), finding.kind); });
+                           [](const Finding& finding) { return std::pair(!finding.is_error(), finding.code); });
   const auto errors = static_cast<size_t>(std::ranges::count_if(findings, &Finding::is_error));
   std::string text =
       fmt::format("{}: {} ({}, {})\n", wheel.path, wheel.passed() ? "passed" : "FAILED",
                   counted(errors, "error", "errors"), counted(findings.size() - errors, "warning", "warnings"));
   for (size_t i = 0; i < findings.size(); ++i) {
-    text += fmt::format("  {} [{}] {}\n", severity_name(findings[i]), findings[i].kind->code,
+    text += fmt::format("  {} [{}] {}\n", severity_name(findings[i]), findings[i].kind().name,
                         indented(findings[i].message));
     const bool remedy_follows = i + 1 < findings.size() && findings[i + 1].remedy == findings[i].remedy;
     if (!remedy_follows) text += fmt::format("    {}\n", indented(findings[i].remedy));
@@ -78,7 +78,7 @@ std::string check_json(const std::vector<CheckedWheel>& wheels) {
   for (const CheckedWheel& wheel : wheels) {
     Json findings = Json::array();
     for (const Finding& finding : wheel.findings) {
-      findings.push_back({{"code", finding.kind->code},
+      findings.push_back({{"code", finding.kind().name},
                           {"severity", severity_name(finding)},
                           {"member", finding.member.empty() ? Json() : Json(finding.member)},
                           {"message", finding.message},
@@ -90,7 +90,7 @@ std::string check_json(const std::vector<CheckedWheel>& wheels) {
       {{"format", check_format}, {"passed", std::ranges::all_of(wheels, &CheckedWheel::passed)}, {"wheels", list}});
 }
 
-std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vector<std::string>& ignored) {
+std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vector<FindingCode>& ignored) {
   pugi::xml_document document;
   pugi::xml_node suites = document.append_child("testsuites");
   suites.append_attribute("name") = "truewheel check";
@@ -98,10 +98,10 @@ std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vect
     pugi::xml_node suite = suites.append_child("testsuite");
     suite.append_attribute("name") = xml_text(base_name(wheel.path)).c_str();
     unsigned failures = 0;
-    for (const FindingKind& kind : finding_kinds()) {
+    for (const FindingKind& kind : finding_kinds) {
       failures += add_case(suite, wheel, kind, contains(ignored, kind.code)) ? 1 : 0;
     }
-    suite.append_attribute("tests") = static_cast<unsigned>(finding_kinds().size());
+    suite.append_attribute("tests") = static_cast<unsigned>(std::size(finding_kinds));
     suite.append_attribute("failures") = failures;
   }
   std::ostringstream text;

@@ -16,6 +16,6 @@ struct CheckedWheel {
 std::string check_text(const CheckedWheel& wheel);
 std::string check_json(const std::vector<CheckedWheel>& wheels);
 /// A suite for each wheel, with a case for each code, so that CI shows what passed too.
-std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vector<std::string>& ignored);
+std::string check_junit(const std::vector<CheckedWheel>& wheels, const std::vector<FindingCode>& ignored);
 
 }  // namespace truewheel

@@ -1,19 +1,25 @@
-// The release gate: judges a finished wheel without looking at this machine's libraries.
+// The release gate: audits finished wheels without looking at this machine's libraries.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text/output_format.h"
 #include "bundler/audit/audit.h"
-#include "bundler/manifest/manifest_reader.h"
 
 namespace truewheel {
 
-struct CheckOptions {
-  ManifestSources manifest;
-  std::optional<std::vector<Distribution>> installed;
-  bool for_pypi = false;
-  bool check_isa = true;
+struct CheckJob {
+  std::vector<std::string> wheels;
+  AuditOptions audit;
+  std::vector<FindingCode> ignored;
+  bool strict = false;
+  OutputFormat format = OutputFormat::text;
+  std::optional<std::string> junit;  // Where to save the findings as XML.
 };
 
-/// Whatever is wrong with the wheel is a finding. Only a missing file or a faulty manifest is an error.
-Findings check_wheel(const std::string& path, const CheckOptions& options);
+/// Prints the findings, and returns whether every wheel passed. Only a missing file or a faulty manifest is an error.
+bool check_wheels(const CheckJob& job);
 
 }  // namespace truewheel

@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "base/text/text.h"
 #include "formats/elf/elf_file.h"
 #include "formats/python/metadata.h"
-#include "base/text/text.h"
 #include "formats/zip/member_reader.h"
 
 namespace truewheel {

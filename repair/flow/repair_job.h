@@ -1,8 +1,11 @@
-// What `repair` and `repair_wheel` share: their flags, and the flow from wheels to wheels.
+// `repair` and `repair_wheel`, as jobs for the one flow.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "bundler/plan/repair_plan.h"
-#include "cli/parser/command.h"
 
 namespace truewheel {
 
@@ -10,18 +13,16 @@ struct RepairJob {
   std::vector<std::string> wheels;
   std::string folder;
   RepairOptions options;
-  std::optional<int> level;
+  std::optional<int> compression_level;
   std::optional<std::string> report;
   bool dry_run = false;
-  bool allow_pure = false;
-  bool may_edit = true;
 };
 
-/// All but the wheels, the output folder and `--plat`.
-std::vector<Option> repair_options();
-RepairJob read_repair_job(const Arguments& arguments);
+/// Tells what was bundled, or prints the plans of a dry run.
+void repair_wheels(const RepairJob& job);
 
-/// All the wheels are written, or none. Returns the paths of the outputs.
-std::vector<std::string> run_repair_job(const RepairJob& job);
+/// As PyTorch's `repair_wheel.py`: every wheel in a folder, with the profile that the environment asks for unless the
+/// job has one, and with the requested tag alone.
+void repair_folder(const std::string& input_folder, RepairJob job);
 
 }  // namespace truewheel

@@ -4,8 +4,8 @@
 
 #include "base/bytes/digest.h"
 #include "base/log/log.h"
-#include "formats/elf/library_names.h"
 #include "base/system/parallel.h"
+#include "formats/elf/library_names.h"
 #include "formats/zip/member_reader.h"
 
 namespace truewheel {
@@ -17,7 +17,7 @@ constexpr uint64_t most_kept = uint64_t{4} << 30;
 
 struct Inspection {
   Member member;
-  std::optional<Damage> damage;
+  std::optional<DamagedMember> damage;
   std::optional<Unpacked> unpacked;
 };
 
@@ -27,13 +27,13 @@ bool starts_as_elf(const Wheel& wheel, const ZipEntry& entry) {
 }
 
 /// `keep_at`, when not empty, is where an ELF member is unpacked to in place of being hashed.
-void read_content(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, const std::string& keep_at,
+void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,
                   Progress* progress, Inspection& result) {
   std::optional<Hasher> hasher;
   std::optional<File> kept;
   std::optional<LibraryNameScanner> scanner;
   if (!keep_at.empty() && starts_as_elf(wheel, entry)) kept.emplace(File::create(keep_at));
-  if (!kept && depth == SurveyDepth::everything) hasher.emplace();
+  if (!kept && depth == ScanDepth::everything) hasher.emplace();
   bool at_start = true;
   MemberReader reader(*wheel.archive().file, entry, [&](std::string_view piece) {
     if (std::exchange(at_start, false) && has_elf_magic(piece)) scanner.emplace();
@@ -42,7 +42,7 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, 
     if (kept) kept->append(piece);
     if (progress != nullptr) progress->advance(piece.size());
   });
-  if (depth == SurveyDepth::everything) reader.finish();
+  if (depth == ScanDepth::everything) reader.finish();
   if (at_start && entry.size > 0) reader.read(0, 1);
   if (hasher) result.member.sha256 = hasher->finish();
   if (kept) result.unpacked = {keep_at, reader.blocks()};
@@ -51,7 +51,7 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, 
     const ElfFile& elf = *(result.member.elf = std::make_shared<ElfFile>(kept ? read_elf(*kept) : read_elf(reader)));
     // Data usually precedes the dynamic table, but the names are wanted even where it does not.
     for (const Segment& segment :
-         calls_dlopen(elf) && depth != SurveyDepth::everything ? elf.segments : std::vector<Segment>()) {
+         calls_dlopen(elf) && depth != ScanDepth::everything ? elf.segments : std::vector<Segment>()) {
       if (segment.file_size > 0 && fits(segment.offset, segment.file_size, elf.size)) {
         reader.read(segment.offset + segment.file_size - 1, 1);
       }
@@ -63,19 +63,21 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, 
   }
 }
 
-Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth, const std::string& keep_at,
+Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,
                           Progress* progress) {
-  Inspection result{.member = {.name = entry.name, .size = entry.size, .crc = entry.crc, .mode = entry.mode}};
+  Inspection result{
+      .member = {
+          .name = entry.name, .size = entry.size, .crc = entry.crc, .mode = entry.mode, .is_link = entry.is_link}};
   try {
     const bool is_source = entry.name.ends_with(".py") || entry.name.ends_with(".h");
-    if (depth == SurveyDepth::everything || (depth == SurveyDepth::binaries && !is_source)) {
+    if (depth == ScanDepth::everything || (depth == ScanDepth::binaries && !is_source)) {
       read_content(wheel, entry, depth, keep_at, progress, result);
     }
   } catch (const Error& error) {
     result.damage = {entry.name, error.what(), false};
   }
-  if (result.damage &&
-      !keep_at.empty()) {  // The fault may be the scratch folder's, and keeping it was only to save time.
+  // The cause may lie in the scratch folder, and keeping the member was only to save time.
+  if (result.damage && !keep_at.empty()) {
     remove_tree(keep_at);
     return inspect_member(wheel, entry, depth, "", nullptr);
   }
@@ -95,17 +97,29 @@ void read_metadata(const Wheel& wheel, WheelContents& contents) {
   contents.sbom = if_present(sbom_file);
 }
 
+ArchiveFacts archive_facts(const Wheel& wheel) {
+  ArchiveFacts facts{.size = wheel.archive().file->size()};
+  for (const ZipEntry& entry : wheel.entries()) {
+    if (entry.is_folder()) facts.folders.push_back(entry.name);
+  }
+  for (const ZipDefect& defect : wheel.archive().defects) {
+    (defect.only_for_pypi ? facts.pypi_defects : facts.defects).push_back(defect.message);
+  }
+  return facts;
+}
+
 }  // namespace
 
-void Survey::require_intact() const {
+void Scan::require_intact() const {
   Problems problems;
-  for (const Damage& each : damage) problems.add("`{}`: {}", each.member, each.cause);
+  for (const DamagedMember& each : contents.archive.damaged) problems.add("`{}`: {}", each.member, each.cause);
   problems.raise_if_any();
 }
 
-Survey survey_wheel(const Wheel& wheel, SurveyDepth depth, ScratchFolder* scratch) {
-  Survey survey;
-  read_metadata(wheel, survey.contents);
+Scan scan_wheel(const Wheel& wheel, ScanDepth depth, ScratchFolder* scratch) {
+  Scan scan{.depth = depth};
+  read_metadata(wheel, scan.contents);
+  scan.contents.archive = archive_facts(wheel);
   const std::vector<ZipEntry>& entries = wheel.entries();
   std::vector<size_t> order(entries.size());
   std::iota(order.begin(), order.end(), 0);
@@ -128,17 +142,22 @@ Survey survey_wheel(const Wheel& wheel, SurveyDepth depth, ScratchFolder* scratc
     if (!entries[i].is_folder()) results[i] = inspect_member(wheel, entries[i], depth, keep_at[i], &progress);
   });
   for (Inspection& result : results) {
-    if (result.damage) survey.damage.push_back(*result.damage);
-    if (result.unpacked) survey.unpacked.emplace(result.member.name, std::move(*result.unpacked));
-    if (!result.member.name.empty()) survey.contents.members.push_back(std::move(result.member));
+    if (result.damage) scan.contents.archive.damaged.push_back(*result.damage);
+    if (result.unpacked) scan.unpacked.emplace(result.member.name, std::move(*result.unpacked));
+    if (!result.member.name.empty()) scan.contents.members.push_back(std::move(result.member));
   }
-  return survey;
+  return scan;
 }
 
-Member survey_member(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth) {
-  const Inspection result = inspect_member(wheel, entry, depth, "", nullptr);
-  if (result.damage) fail("`{}`: {}", entry.name, result.damage->cause);
-  return result.member;
+MemberAccess member_access(const Wheel& wheel) {
+  const auto digest = [&wheel](const std::string& member, const std::string& algorithm) {
+    Hasher hasher(algorithm);
+    const ZipEntry& entry = wheel.entry(member);
+    with_context("`" + member + "`",
+                 [&] { stream_member(wheel.archive(), entry, [&](std::string_view piece) { hasher.update(piece); }); });
+    return hasher.finish();
+  };
+  return {[&wheel](const std::string& member) { return wheel.read(member); }, digest};
 }
 
 Unpacked unpack_member(const Wheel& wheel, const ZipEntry& entry, ScratchFolder& scratch) {

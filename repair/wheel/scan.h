@@ -3,14 +3,14 @@
 
 #include <map>
 
-#include "bundler/contents/wheel_contents.h"
 #include "base/system/scratch.h"
+#include "bundler/contents/wheel_contents.h"
 #include "formats/deflate/inflater.h"
 #include "repair/wheel/wheel.h"
 
 namespace truewheel {
 
-enum class SurveyDepth {
+enum class ScanDepth {
   names,       // Only the metadata is read.
   binaries,    // The first bytes of all but `.py` and `.h` files, and each ELF file as far as its tables.
   everything,  // Every member is inflated, hashed and checked against its CRC.
@@ -22,15 +22,9 @@ struct Unpacked {
   std::vector<BlockStart> blocks;
 };
 
-struct Damage {
-  std::string member;
-  std::string cause;
-  bool in_elf;  // The member's bytes are intact, but they are not a sound ELF file.
-};
-
-struct Survey {
+struct Scan {
+  ScanDepth depth = ScanDepth::names;
   WheelContents contents;
-  std::vector<Damage> damage;
   /// Large ELF members, kept so that an edit need not inflate them again. They are not hashed yet: most will change.
   std::map<std::string, Unpacked> unpacked;
 
@@ -39,10 +33,10 @@ struct Survey {
 };
 
 /// Members are kept in `scratch` only when it is given, and only while it has ample room.
-Survey survey_wheel(const Wheel& wheel, SurveyDepth depth, ScratchFolder* scratch = nullptr);
+Scan scan_wheel(const Wheel& wheel, ScanDepth depth, ScratchFolder* scratch = nullptr);
 
-/// One member, as `survey_wheel` would describe it. Fails when it is damaged.
-Member survey_member(const Wheel& wheel, const ZipEntry& entry, SurveyDepth depth);
+/// Reads more of the wheel when asked. It refers to `wheel`.
+MemberAccess member_access(const Wheel& wheel);
 
 Unpacked unpack_member(const Wheel& wheel, const ZipEntry& entry, ScratchFolder& scratch);
 

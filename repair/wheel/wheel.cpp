@@ -2,9 +2,11 @@
 
 #include <set>
 
-#include "formats/python/installed_path.h"
+#include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "formats/python/installed_path.h"
 #include "formats/zip/member_reader.h"
 
 namespace truewheel {
@@ -80,19 +82,22 @@ const ZipEntry* Wheel::find(const std::string& member) const {
   return found == index_.end() ? nullptr : &entries()[found->second];
 }
 
+const ZipEntry& Wheel::entry(const std::string& member) const {
+  const ZipEntry* found = find(member);
+  if (found == nullptr) fail("it has no `{}`", member);
+  return *found;
+}
+
 std::string Wheel::read(const std::string& member) const {
-  const ZipEntry* entry = find(member);
-  if (entry == nullptr) fail("it has no `{}`", member);
-  return read_member(archive_, *entry);
+  return read_member(archive_, entry(member));
 }
 
 std::vector<std::string> Wheel::turn_links_into_copies() {
-  constexpr int max_link_hops = 40;
   std::vector<std::string> notes;
   for (ZipEntry& entry : archive_.entries) {
     if (!entry.is_link) continue;
     const ZipEntry* target = &entry;
-    for (int hop = 0; hop < max_link_hops && target != nullptr && target->is_link; ++hop) {
+    for (size_t hop = 0; hop < max_link_hops && target != nullptr && target->is_link; ++hop) {
       const std::string text = target->size <= longest_path ? read(target->name) : "";
       target = text.starts_with('/') ? nullptr : find(normal_path(join_path(folder_of(target->name), text)));
     }
@@ -107,6 +112,11 @@ std::vector<std::string> Wheel::turn_links_into_copies() {
     entry.name = name;
   }
   return notes;
+}
+
+std::string read_wheel_metadata(const std::string& path) {
+  const Wheel wheel = Wheel::open(path);
+  return with_context(path, [&] { return wheel.read(wheel.dist_info() + "/METADATA"); });
 }
 
 }  // namespace truewheel

@@ -26,7 +26,8 @@ class Wheel {
   std::string record_name() const { return dist_info_ + "/RECORD"; }
 
   const ZipEntry* find(const std::string& member) const;
-  /// Fails when there is no such member.
+  /// These fail when there is no such member.
+  const ZipEntry& entry(const std::string& member) const;
   std::string read(const std::string& member) const;
 
   /// pip installs a symlink as a small text file. From here on each link to a file of the wheel reads as a copy of
@@ -39,5 +40,8 @@ class Wheel {
   std::string dist_info_;
   std::unordered_map<std::string, size_t> index_;
 };
+
+/// The bytes of METADATA in the wheel at `path`. No other member is inflated.
+std::string read_wheel_metadata(const std::string& path);
 
 }  // namespace truewheel

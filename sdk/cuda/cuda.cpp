@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/log/log.h"
-#include "sdk/cuda/cuda_catalog.h"
-#include "sdk/cuda/cuda_driver.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "sdk/cuda/cuda_catalog.h"
+#include "sdk/cuda/cuda_driver.h"
 
 namespace truewheel {
 namespace {
@@ -160,7 +160,7 @@ std::optional<std::string> describe_skew(const CudaInstall& install) {
 }
 
 /// Skew is fatal to nvcc, and at most a risk to a host compiler. An nvcc that was not asked for is withheld.
-void judge_skew(CudaInstall& install, const std::vector<std::string>& needed, Problems& problems) {
+void check_skew(CudaInstall& install, const std::vector<std::string>& needed, Problems& problems) {
   const std::optional<std::string> skew = describe_skew(install);
   if (!skew) return;
   const bool has_nvcc = install.files.contains("bin/nvcc");
@@ -244,9 +244,9 @@ Sdk find_cuda(const SdkRequest& request, const std::optional<std::string>& drive
   const std::vector<std::string> needed = with_cuda_needs(asked, install.version.major);
 
   Problems problems;
-  judge_skew(install, needed, problems);
+  check_skew(install, needed, problems);
   Sdk sdk{.name = "CUDA",
-          .layout = install.from_wheels() ? "wheels" : "toolkit",
+          .kind = install.from_wheels() ? "wheels" : "toolkit",
           .version = install.version.text(),
           .root = install.root,
           .home = home_tree(install)};

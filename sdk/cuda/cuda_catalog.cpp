@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/errors/error.h"
-#include "sdk/install/sdk.h"
 #include "base/text/text.h"
+#include "sdk/install/sdk.h"
 
 namespace truewheel {
 

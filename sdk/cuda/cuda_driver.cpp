@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "formats/elf/link_stub.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/link_stub.h"
 
 namespace truewheel {
 namespace {

@@ -1,12 +1,12 @@
 // Finds a natively installed CUDA toolkit: NVIDIA's own, a distribution's in /usr, or conda's.
 #include "base/log/log.h"
-#include "sdk/cuda/cuda_catalog.h"
-#include "sdk/cuda/cuda_install.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/system/process.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "sdk/cuda/cuda_catalog.h"
+#include "sdk/cuda/cuda_install.h"
 
 namespace truewheel {
 namespace {

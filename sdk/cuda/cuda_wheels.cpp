@@ -2,12 +2,12 @@
 // and `nvidia/cu13` may be spread over several site-packages.
 #include <set>
 
-#include "formats/python/record.h"
-#include "sdk/cuda/cuda_catalog.h"
-#include "sdk/cuda/cuda_install.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/record.h"
+#include "sdk/cuda/cuda_catalog.h"
+#include "sdk/cuda/cuda_install.h"
 
 namespace truewheel {
 namespace {

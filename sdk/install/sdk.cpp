@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text/spelling.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
+#include "base/text/spelling.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -109,6 +109,20 @@ std::vector<std::string> newest_folders_first(const std::string& parent, const s
   }
   std::ranges::sort(folders, [](const auto& left, const auto& right) { return compare_naturally(left, right) > 0; });
   return folders;
+}
+
+std::string write_home(const Sdk& sdk, const std::string& given) {
+  std::string home = normal_path(absolute_path(given));
+  std::string existing = home;
+  while (!real_path(existing)) existing = folder_of(existing);
+  const std::string resolved = *real_path(existing) + "/";
+  for (const std::string& site : sdk.sites) {
+    if (resolved.starts_with(real_path(site).value_or(site) + "/")) {
+      refuse("`{}` is inside `{}`, which truewheel never writes to; name a folder elsewhere", home, site);
+    }
+  }
+  write_link_tree(sdk.home, home);
+  return home;
 }
 
 }  // namespace truewheel

@@ -45,7 +45,7 @@ struct SdkWheel {
 
 struct Sdk {
   std::string name;
-  std::string layout;  // "wheels", or the kind of native install.
+  std::string kind;  // "wheels", or the kind of native install.
   std::string version;
   std::string root;  // Empty for wheels.
   std::vector<std::string> sites;
@@ -99,5 +99,8 @@ std::vector<std::string> known_components(const std::vector<std::string>& asked,
 
 /// The folders in `parent` whose names match `pattern`, the highest version first.
 std::vector<std::string> newest_folders_first(const std::string& parent, const std::string& pattern);
+
+/// Writes `sdk.home` at `given`, and returns its absolute path. Refuses a place inside site-packages.
+std::string write_home(const Sdk& sdk, const std::string& given);
 
 }  // namespace truewheel

@@ -1,8 +1,8 @@
-// A found SDK as text for people, as flags for a compiler, and as the JSON that the CMake package reads.
+#include "sdk/install/sdk_report.h"
+
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "cli/commands/sdk.h"
 
 namespace truewheel {
 namespace {
@@ -55,7 +55,7 @@ Json component_json(const SdkComponent& component, bool requested, const std::st
 }  // namespace
 
 std::string sdk_summary(const Sdk& sdk, const std::string& home) {
-  std::string text = fmt::format("{} {} ({}) in {}\n", sdk.name, sdk.version, sdk.layout,
+  std::string text = fmt::format("{} {} ({}) in {}\n", sdk.name, sdk.version, sdk.kind,
                                  sdk.root.empty() ? join(sdk.sites, ", ") : sdk.root);
   for (const SdkComponent& component : sdk.components) {
     std::string place =
@@ -90,7 +90,7 @@ std::string sdk_json(const Sdk& sdk, const std::string& home) {
                         {"dir", wheel.folder},
                         {"libraries", wheel.libraries}});
   }
-  return json_text({{"layout", sdk.layout},
+  return json_text({{"layout", sdk.kind},
                     {"version", sdk.version},
                     {"root", text_or_null(sdk.root)},
                     {"site_packages", sdk.sites},

@@ -1,10 +1,10 @@
 #include "sdk/rocm/rocm.h"
 
 #include "base/log/log.h"
-#include "sdk/rocm/rocm_install.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "sdk/rocm/rocm_install.h"
 
 namespace truewheel {
 namespace {
@@ -144,7 +144,7 @@ Sdk find_rocm(const SdkRequest& request, SystemLibraries& system, const Architec
   const RocmInstall install = choose_rocm_install(request, system.sysroot(), architecture);
 
   Sdk sdk{.name = "ROCm",
-          .layout = install.layout,
+          .kind = install.kind,
           .version = install.version.text(),
           .definitions = {"__HIP_PLATFORM_AMD__"},
           .gpu_targets = install.gpu_targets,

@@ -5,7 +5,7 @@
 
 namespace truewheel {
 
-/// Fails when a component is missing, saying how that layout supplies it.
+/// Fails when a component is missing, saying how that kind of install supplies it.
 Sdk find_rocm(const SdkRequest& request, SystemLibraries& system, const Architecture& architecture);
 
 }  // namespace truewheel

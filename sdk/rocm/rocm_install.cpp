@@ -10,6 +10,7 @@
 
 #include "base/system/environment.h"
 #include "base/system/file.h"
+#include "base/system/text_file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 
@@ -51,12 +52,12 @@ RocmInstall read_native(const std::string& given) {
   if (!major) fail("no include/hip/hip_version.h");
   const std::string root = folder_of(real_path(given + "/include").value_or(given));
   const std::optional<std::string> recorded = read_file_if_present(root + "/.info/version");
-  RocmInstall install{.layout = recorded ? "classic" : "system", .prefixes = {{root}}};
+  RocmInstall install{.kind = recorded ? "classic" : "system", .prefixes = {{root}}};
   if (is_folder(root + "/lib/rocm_sysdeps") || is_folder(root + "/share/therock") ||
       base_name(root).starts_with("core-")) {
-    install.layout = "therock";
+    install.kind = "therock";
   }
-  install.version = recorded ? SdkVersion::parse(clean_saved_text(*recorded))
+  install.version = recorded ? SdkVersion::parse(decode_text(*recorded))
                              : SdkVersion{*major, defined_number(header, "HIP_VERSION_MINOR").value_or(0)};
   return install;
 }
@@ -83,7 +84,7 @@ RocmInstall read_wheels(const std::string& site) {
   const std::vector<Distribution> distributions = installed_distributions({site});
   const auto core = std::ranges::find(distributions, "rocm-sdk-core", &Distribution::name);
   if (core == distributions.end()) fail("no rocm-sdk-core");
-  RocmInstall install{.layout = "wheels", .version = SdkVersion::parse(core->version)};
+  RocmInstall install{.kind = "wheels", .version = SdkVersion::parse(core->version)};
   for (const std::string_view kind : {"rocm-sdk-core", "rocm-sdk-libraries", "rocm-sdk-devel"}) {
     for (const Distribution& distribution : distributions) {
       if (!distribution.name.starts_with(kind)) continue;

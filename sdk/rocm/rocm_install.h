@@ -13,7 +13,7 @@ struct RocmPrefix {
 };
 
 struct RocmInstall {
-  std::string layout;  // "classic", "therock", "system" or "wheels".
+  std::string kind;  // "classic", "therock", "system" or "wheels".
   SdkVersion version;
   /// A native install has one. Wheels have core, then libraries, then devel if it has been expanded.
   std::vector<RocmPrefix> prefixes;
@@ -21,7 +21,7 @@ struct RocmInstall {
   /// The archive of a devel wheel that `rocm-sdk init` has not yet expanded.
   std::string unexpanded_devel;
 
-  bool from_wheels() const { return layout == "wheels"; }
+  bool from_wheels() const { return kind == "wheels"; }
 };
 
 std::vector<std::string> rocm_library_folders(const std::string& prefix, const Architecture& architecture);

@@ -2,16 +2,31 @@
 
 #include <gtest/gtest.h>
 
-#include "base/text/spelling.h"
+#include "base/text/escapes.h"
+#include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
+#include "base/text/spelling.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
 
-TEST(Text, SavedTextLosesItsMarkAndCarriageReturns) {
-  EXPECT_EQ(clean_saved_text("\xEF\xBB\xBFx\r\ny\rz"), "x\ny\nz");
-  EXPECT_EQ(clean_saved_text(std::string("\xFF\xFE\xE9\0\r\0\n\0", 8)), "\xC3\xA9\n");
-  EXPECT_EQ(clean_saved_text(std::string("\xFE\xFF\xD8\x3D\xDE\x00", 6)), "\xF0\x9F\x98\x80");
+TEST(Text, EscapesComeBack) {
+  EXPECT_EQ(percent_encode("a b+c:é", ":"), "a%20b%2Bc:%C3%A9");
+  EXPECT_EQ(percent_decode("a%20b+%zz%"), "a b+%zz%");
+  EXPECT_EQ(escape_markup("<a b='&\"'>"), "&lt;a b=&apos;&amp;&quot;&apos;&gt;");
+}
+
+TEST(PathWalk, StaysBelowTheRoot) {
+  const std::map<std::string, std::string> links{{"lib64", "/usr/lib64"}, {"up", "../../.."}, {"a", "b"}, {"b", "a"}};
+  const auto look_at = [&](const std::string& place) -> PathEntry {
+    if (links.contains(place)) return {.link_target = links.at(place)};
+    return {.exists = place != "gone"};
+  };
+  EXPECT_EQ(walk_path("/lib64/../share", look_at).place, "usr/share");
+  EXPECT_EQ(walk_path("up/etc", look_at).place, "etc");
+  EXPECT_EQ(walk_path("gone/..", look_at).end, WalkedPath::End::absent);
+  EXPECT_EQ(walk_path("a/x", look_at).end, WalkedPath::End::cycle);
 }
 
 TEST(Text, NumbersCompareAsNumbers) {

@@ -5,8 +5,8 @@
 #include <random>
 #include <set>
 
-#include "formats/zip/member_reader.h"
 #include "formats/deflate/compress.h"
+#include "formats/zip/member_reader.h"
 
 namespace truewheel {
 namespace {

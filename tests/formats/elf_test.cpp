@@ -40,7 +40,7 @@ std::string tiny_library(const ElfIdentity& identity) {
   put(1, 4);
   words({0, 0x40, 0});
   put(0, 6);
-  put(program_header_size(identity), 2);
+  put(header_size<ProgramHeader>(identity), 2);
   put(2, 2);
   bytes.resize(0x40);
   segment(PT_LOAD, 0, size);
@@ -82,7 +82,7 @@ TEST_P(EveryElfClass, IsReadFromProgramHeadersAlone) {
   ASSERT_EQ(elf.imports.size(), 1);
   EXPECT_EQ(elf.imports[0].name, "puts");
   EXPECT_EQ(elf.imports[0].version_index, 2);
-  EXPECT_THAT(layout_faults(elf), IsEmpty());
+  EXPECT_THAT(layout_defects(elf), IsEmpty());
   EXPECT_EQ(largest_page_size(elf), 0x10000);
 }
 
@@ -98,7 +98,7 @@ TEST_P(EveryElfClass, SurvivesAnyByteBeingWrong) {
     std::string damaged = bytes_;
     damaged[at] = '\xFF';
     try {
-      layout_faults(read_elf(MemorySource(damaged)));
+      layout_defects(read_elf(MemorySource(damaged)));
     } catch (const Error&) {
       ++refused;
     }
@@ -118,9 +118,9 @@ TEST(Elf, AnArchitectureWithoutWheelsIsData) {
 TEST(Elf, MisalignedAndOverlappingSegmentsAreFaults) {
   ElfFile elf{
       .segments = {{PT_LOAD, PF_R, 0, 0, 0x3000, 0x3000, 0x1000}, {PT_LOAD, PF_R, 0x3000, 0x204000, 8, 8, 0x200000}}};
-  EXPECT_THAT(layout_faults(elf), ElementsAre(HasSubstr("misaligned")));
+  EXPECT_THAT(layout_defects(elf), ElementsAre(HasSubstr("misaligned")));
   elf.segments[1] = {PT_LOAD, PF_R, 0x2000, 0x2000, 8, 8, 0x1000};
-  EXPECT_THAT(layout_faults(elf), ElementsAre(HasSubstr("overlaps")));
+  EXPECT_THAT(layout_defects(elf), ElementsAre(HasSubstr("overlaps")));
 }
 
 TEST(LibraryNames, AreFoundWhereverTheStreamIsCut) {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "formats/deflate/compress.h"
 #include "formats/zip/member_reader.h"
 #include "formats/zip/zip_writer.h"
-#include "formats/deflate/compress.h"
 
 namespace truewheel {
 namespace {
@@ -33,7 +33,7 @@ class Archive : public testing::Test {
 
 TEST_F(Archive, ComesBackAsWritten) {
   const ZipArchive archive = open_zip(write());
-  EXPECT_TRUE(archive.flaws.empty());
+  EXPECT_TRUE(archive.defects.empty());
   ASSERT_EQ(archive.entries.size(), 3);
   EXPECT_EQ(archive.entries[1].name, "a/caf\xC3\xA9");
   EXPECT_EQ(archive.entries[1].mode, 0750);
@@ -51,8 +51,8 @@ TEST_F(Archive, IsRefusedWhenCutAtAnyLength) {
 
 TEST_F(Archive, BytesOutsideTheMembersAreFlaws) {
   const std::string bytes = read_file(write());
-  EXPECT_THAT(read_zip(MemorySource("junk" + bytes)).flaws.at(0).message, testing::HasSubstr("4 bytes before `a/`"));
-  EXPECT_THAT(read_zip(MemorySource(bytes + "junk")).flaws.at(0).message, testing::HasSubstr("follow the end"));
+  EXPECT_THAT(read_zip(MemorySource("junk" + bytes)).defects.at(0).message, testing::HasSubstr("4 bytes before `a/`"));
+  EXPECT_THAT(read_zip(MemorySource(bytes + "junk")).defects.at(0).message, testing::HasSubstr("follow the end"));
 }
 
 TEST(DosTime, StaysWithinWhatZipCanSay) {

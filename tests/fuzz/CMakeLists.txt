@@ -20,7 +20,10 @@ pkg_check_modules(
   zlib
 )
 
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+
 include_directories("${repository}")
+include_directories(SYSTEM "${UTFCPP_INCLUDE_DIR}")
 link_libraries(PkgConfig::LIBRARIES nlohmann_json::nlohmann_json)
 add_compile_definitions(_GLIBCXX_ASSERTIONS _FILE_OFFSET_BITS=64)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
@@ -33,34 +36,19 @@ function(part name)
   add_library(${name}_part OBJECT EXCLUDE_FROM_ALL ${sources})
 endfunction()
 
-part(text bundler/text/text.cpp bundler/text/posix_path.cpp bundler/diagnostics/error.cpp)
-part(json bundler/text/json.cpp)
-part(bytes bundler/bytes/*.cpp)
-part(system bundler/system/[cefs]*.cpp bundler/system/parallel.cpp bundler/diagnostics/log.cpp)
-part(elf bundler/elf/*.cpp)
-part(deflate repair/deflate/*.cpp repair/archive/member_reader.cpp)
+part(text base/text/*.cpp base/errors/*.cpp)
+part(json base/json/*.cpp)
+part(variables base/variables/*.cpp)
+part(bytes base/bytes/*.cpp)
+part(system base/system/*.cpp base/log/*.cpp)
+part(elf formats/elf/*.cpp)
+part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp)
 # Tracing each comparison in loops over megabytes takes most of the time, and reveals no magic number.
 target_compile_options(deflate_part PRIVATE -fno-sanitize-coverage=trace-cmp)
-part(zip repair/archive/zip_archive.cpp)
-part(
-  metadata
-  bundler/python/metadata.cpp
-  bundler/python/record.cpp
-  bundler/python/requirement.cpp
-  bundler/python/version.cpp
-  bundler/python/wheel_name.cpp
-  bundler/python/installed_path.cpp
-  bundler/manifest/declaration_record.cpp
-)
-part(
-  index
-  repair/index/page.cpp
-  repair/index/html.cpp
-  repair/index/dockerfile.cpp
-  repair/http/url.cpp
-  bundler/diagnostics/spelling.cpp
-)
-part(patch repair/mend/hunks.cpp repair/mend/unified_diff.cpp)
+part(zip formats/zip/zip_archive.cpp)
+part(metadata formats/python/*.cpp bundler/manifest/declarations_file.cpp bundler/manifest/variables.cpp)
+part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp)
+part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.
 function(fuzz_target name)
@@ -74,6 +62,6 @@ fuzz_target(inflate deflate bytes system)
 fuzz_target(block_reuse deflate bytes system)
 target_compile_options(block_reuse PRIVATE -fno-sanitize-coverage=trace-cmp)
 fuzz_target(zip zip deflate bytes system)
-fuzz_target(metadata metadata bytes json)
-fuzz_target(index_page index json system)
+fuzz_target(metadata metadata bytes json system variables)
+fuzz_target(index_page index json system variables)
 fuzz_target(patch patch)

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "formats/zip/member_reader.h"
 #include "formats/deflate/compress.h"
+#include "formats/zip/member_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"
 

@@ -2,9 +2,9 @@
 // The input is a file; its last bytes also say how a faulty editor changes it.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "formats/elf/elf_edit.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/library_names.h"
+#include "formats/elf/verifier.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {
@@ -21,10 +21,10 @@ void judge_an_edit(ElfImage before, const std::string& edited) {
   const std::optional<ElfFile> elf = unless_refused([&] { return read_elf(source); });
   if (!elf) return;
   const std::vector<Range> changes = changed_ranges(before.bytes, source);
-  const auto faults = unless_refused([&] { return faults_of_edit(before, {source, *elf}, {}, changes); });
-  if (!faults || !faults->empty()) return;
+  const auto defects = unless_refused([&] { return verify_edit(before, {source, *elf}, {}, changes); });
+  if (!defects || !defects->empty()) return;
   require(elf->needed == before.elf.needed && elf->soname == before.elf.soname &&
-              elf->search_path() == before.elf.search_path() && layout_faults(*elf).empty(),
+              elf->search_path() == before.elf.search_path() && layout_defects(*elf).empty(),
           "a file that passes as unedited has its old names and a sound layout");
 }
 
@@ -37,7 +37,7 @@ void fuzz(std::string_view input) {
   if (!elf) return;
   require(has_identity, "a file that can be read has an identity");
   if (!elf->loadable) return;
-  layout_faults(*elf);
+  layout_defects(*elf);
   largest_page_size(*elf);
   wants_executable_stack(*elf);
   elf->libc();

@@ -1,13 +1,16 @@
 // The text in and around a wheel. Each parser gets every input; what it accepts must survive being written and read.
+#include "base/system/text_file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "bundler/manifest/declarations_file.h"
+#include "bundler/manifest/variables.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/metadata.h"
 #include "formats/python/record.h"
 #include "formats/python/requirement.h"
 #include "formats/python/version.h"
 #include "formats/python/wheel_name.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {
@@ -43,14 +46,17 @@ void try_names(std::string_view text) {
   }
   unless_refused([&] { return Specifier(text).allows(*parse_version("1.2.post3+cu12")); });
   if (is_plain_relative_path(text)) unless_refused([&] { return installed_path(text); });
-  clean_saved_text(text);
+  if (const auto typed = unless_refused([&] { return decode_text(text); })) {
+    require(is_utf8(*typed) && !contains(*typed, '\r'), "typed text is UTF-8 with LF endings");
+  }
+  unless_refused([&] { return expand_environment(text); });
 }
 
 void try_declarations(const std::string& text) {
-  const std::optional<Manifest> manifest = unless_refused([&] { return parse_declaration_record(text); });
+  const std::optional<Manifest> manifest = unless_refused([&] { return parse_declarations(text); });
   if (!manifest) return;
-  if (const auto written = declaration_record(*manifest)) {
-    require(declaration_record(parse_declaration_record(*written)) == written, "a written record reads as itself");
+  if (const auto written = declarations_text(*manifest)) {
+    require(declarations_text(parse_declarations(*written)) == written, "written declarations read as themselves");
   }
 }
 

@@ -66,6 +66,7 @@ def metadata():
     yield "demo-1.0+cu12-7x-cp311.cp312-abi3-manylinux_2_28_x86_64.whl"
     yield "Cuda_Toolkit[cudart, nvrtc] (>=13.0,!=13.1.*); extra == 'gpu' and sys_platform == \"linux\""
     yield from ("1!2.3rc4.post5.dev6+ROCm-7", "~=1.2, ==1.*, ===x, <2a1", "demo-1.0.data/platlib/demo/a.so")
+    yield '\ufeffsource = "${A:-${B:-é}}/$${c}"\r\n'
     rule = {"needed_by": ["a/*"], "optional": False}
     record = {"format": 1, "exclude": ["libcuda.so.1"], "optional_members": ["a/b*"]}
     record["libraries"] = [{"name": "liba.so.1", "member": "a/liba.so.1", "aliases": ["liba.so"], **rule}]

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "base/errors/error.h"
-#include "remote/rpm/capability.h"
-#include "bundler/machine/package_names.h"
 #include "base/text/text.h"
+#include "bundler/machine/package_names.h"
+#include "remote/rpm/capability.h"
 
 namespace truewheel {
 namespace {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/errors/error.h"
+#include "base/text/escapes.h"
 
 namespace truewheel {
 namespace {

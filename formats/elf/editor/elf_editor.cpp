@@ -3,12 +3,12 @@
 #include <elf.h>
 
 #include "base/log/log.h"
-#include "formats/elf/elf_tables.h"
 #include "base/system/environment.h"
 #include "base/system/process.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/elf/editor/touch_ups.h"
+#include "formats/elf/elf_tables.h"
 
 namespace truewheel {
 namespace {
@@ -76,7 +76,7 @@ std::string ElfEditor::run_patchelf(const ElfFile& elf, const std::string& path,
   command.insert(command.end(), {"--output", output, path});
   log_debug("{}", join(command, " "));
   ProcessResult result;
-  // It holds the file twice when it grows it. Without huge pages, most of its time goes to page faults.
+  // It holds the file twice when it grows it. Without huge pages, most of its time goes to page defects.
   memory_.spend(2 * File::open(path).size(),
                 [&] { result = run_process(command, {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"}); });
   if (!result.succeeded()) fail("patchelf {}", result.describe_failure());
@@ -109,25 +109,25 @@ std::string ElfEditor::patch(const ElfFile& elf, const std::string& path, const 
   return output;
 }
 
-EditedFile ElfEditor::judged(const Original& original, std::shared_ptr<const ByteSource> bytes,
-                             std::vector<Range> changes, const ElfEdit& edit) {
+EditedFile ElfEditor::verified(const Original& original, std::shared_ptr<const ByteSource> bytes,
+                               std::vector<Range> changes, const ElfEdit& edit) {
   const auto elf = std::make_shared<ElfFile>(read_elf(*bytes));
-  const std::vector<std::string> faults = faults_of_edit(original.image(), {*bytes, *elf}, edit, changes);
-  if (!faults.empty()) fail("{}", join(faults, "; "));
+  const std::vector<std::string> defects = verify_edit(original.image(), {*bytes, *elf}, edit, changes);
+  if (!defects.empty()) fail("{}", join(defects, "; "));
   return {std::move(bytes), elf, std::move(changes)};
 }
 
-EditedFile ElfEditor::verified(const Original& original, const std::string& path, std::vector<Range> cuts,
-                               const ElfEdit& edit) {
+EditedFile ElfEditor::from_patchelf(const Original& original, const std::string& path, std::vector<Range> cuts,
+                                    const ElfEdit& edit) {
   const auto edited = with_context("the file from patchelf", [&] {
     auto refilled = std::make_shared<RefilledElf>(path, original.file, std::move(cuts));
     touch_up(original.image(), *refilled);
     return refilled;
   });
-  return with_context("patchelf damaged the file", [&] { return judged(original, edited, edited->changes(), edit); });
+  return with_context("patchelf damaged the file", [&] { return verified(original, edited, edited->changes(), edit); });
 }
 
-/// Gives nothing when there is no such copy or the result is unsound: the file as it is then has the last word.
+/// Gives nothing when there is no such copy or the result is unsound. The caller then tries the file as it is.
 EditedFile ElfEditor::apply_to_copy(const Original& original, const ElfEdit& edit, Copy kind) {
   const std::vector<Range> cuts = kind == Copy::hollow ? choose_cuts(original.image()) : std::vector<Range>();
   const std::string copy = scratch_.new_path();
@@ -135,7 +135,7 @@ EditedFile ElfEditor::apply_to_copy(const Original& original, const ElfEdit& edi
   try {
     if (kind == Copy::hollow) write_hollow_copy(original.image(), cuts, copy);
     if (kind == Copy::hollow || write_level_copy(original.image(), copy)) {
-      result = verified(original, patch(original.elf, copy, edit), cuts, edit);
+      result = from_patchelf(original, patch(original.elf, copy, edit), cuts, edit);
     }
   } catch (const Error& error) {
     log_debug("giving up on a {} copy: {}", kind == Copy::hollow ? "hollow" : "level", error.what());
@@ -149,7 +149,7 @@ EditedFile ElfEditor::apply_to_headers(const Original& original, const ElfEdit& 
   EditedFile result;
   if (is_program || !choose_cuts(original.image()).empty()) result = apply_to_copy(original, edit, Copy::hollow);
   if (is_program && !result.bytes) result = apply_to_copy(original, edit, Copy::level);
-  return result.bytes ? result : verified(original, patch(original.elf, original.file->path(), edit), {}, edit);
+  return result.bytes ? result : from_patchelf(original, patch(original.elf, original.file->path(), edit), {}, edit);
 }
 
 /// Stripping comes first: strip lays out patchelf's added segment wrongly.
@@ -158,7 +158,7 @@ EditedFile ElfEditor::strip_and_apply(const Original& original, const ElfEdit& e
   const auto stripped = std::make_shared<const File>(File::open(path));
   EditedFile result =
       with_context("strip damaged the file (repair without `--strip`, or name another program in `STRIP`)",
-                   [&] { return judged(original, stripped, {{0, UINT64_MAX}}, {.strip = true}); });
+                   [&] { return verified(original, stripped, {{0, UINT64_MAX}}, {.strip = true}); });
   if (edit.changes_headers()) result = apply_to_headers({stripped, *result.elf}, edit);
   result.changes = changed_ranges(*original.file, *result.bytes);
   remove_tree(path);

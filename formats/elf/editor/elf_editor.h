@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "formats/elf/elf_edit.h"
 #include "base/system/parallel.h"
 #include "base/system/scratch.h"
+#include "formats/elf/verifier.h"
 
 namespace truewheel {
 
@@ -38,10 +38,10 @@ class ElfEditor {
   EditedFile strip_and_apply(const Original& original, const ElfEdit& edit);
   EditedFile apply_to_headers(const Original& original, const ElfEdit& edit);
   EditedFile apply_to_copy(const Original& original, const ElfEdit& edit, Copy kind);
-  static EditedFile judged(const Original& original, std::shared_ptr<const ByteSource> bytes,
-                           std::vector<Range> changes, const ElfEdit& edit);
-  static EditedFile verified(const Original& original, const std::string& path, std::vector<Range> cuts,
-                             const ElfEdit& edit);
+  static EditedFile verified(const Original& original, std::shared_ptr<const ByteSource> bytes,
+                             std::vector<Range> changes, const ElfEdit& edit);
+  static EditedFile from_patchelf(const Original& original, const std::string& path, std::vector<Range> cuts,
+                                  const ElfEdit& edit);
   std::string strip(ElfImage image, const std::string& path);
   std::string patch(const ElfFile& elf, const std::string& path, const ElfEdit& edit);
   std::string run_patchelf(const ElfFile& elf, const std::string& path, const std::vector<std::string>& options);

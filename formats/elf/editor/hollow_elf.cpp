@@ -4,15 +4,15 @@
 
 #include <bit>
 
-#include "formats/elf/elf_tables.h"
+#include "base/bytes/extent.h"
 #include "base/system/scratch.h"
-#include "formats/deflate/spool.h"
+#include "formats/elf/elf_tables.h"
 
 namespace truewheel {
 namespace {
 
 constexpr uint64_t smallest_cut = 256 * 1024;
-constexpr uint64_t e_type = EI_NIDENT;
+constexpr uint64_t type_offset = EI_NIDENT;
 
 uint64_t hollow_offset(const std::vector<Range>& cuts, uint64_t offset) {
   uint64_t removed = 0;
@@ -37,47 +37,53 @@ std::vector<Range> kept_ranges(const std::vector<Range>& cuts, uint64_t size) {
 
 using OffsetMap = std::function<uint64_t(uint64_t)>;
 
+/// Reads the `count` headers at `offset`, lets `change` have each, and writes them back.
+template <typename Header, typename Change>
+void rewrite_headers(const File& file, const ElfIdentity& identity, uint64_t offset, uint64_t count,
+                     const Change& change) {
+  constexpr std::string_view what = "a header table";
+  const std::string table = file.read(offset, count * header_size<Header>(identity), what);
+  std::string changed;
+  for (ElfReader reader(table, what, identity); reader.remaining() > 0;) {
+    auto header = reader.header<Header>();
+    change(header);
+    changed += header_bytes(header, identity);
+  }
+  file.write_at(offset, changed);
+}
+
 /// Passes every file offset in the three kinds of header through `map`. `locate` gives the place in `file` of a table
 /// whose offset is still unmapped.
 void remap_headers(const File& file, const OffsetMap& locate, const OffsetMap& map) {
   const ElfIdentity identity = read_elf_identity(file).value_or(ElfIdentity());
-  const uint64_t word = word_size(identity);
-  const auto get = [&](const std::string& bytes, uint64_t at, uint64_t size) {
-    return ElfReader(std::string_view(bytes).substr(at), "a header", identity).integer(size);
+  const auto remap_segment = [&](ProgramHeader& header) {
+    header.p_filesz = map(header.p_offset + header.p_filesz) - map(header.p_offset);
+    header.p_offset = map(header.p_offset);
   };
-  const auto put = [&](std::string& bytes, uint64_t at, uint64_t value) {
-    bytes.replace(at, word, word_bytes(value, identity));
+  const auto remap_section = [&](SectionHeader& header) {
+    if (header.sh_type != SHT_NOBITS) header.sh_size = map(header.sh_offset + header.sh_size) - map(header.sh_offset);
+    header.sh_offset = map(header.sh_offset);
   };
-  const auto remap_table = [&](uint64_t table_at, uint64_t count, uint64_t entry_size, uint64_t offset_at,
-                               uint64_t size_at) {
-    std::string table = file.read(locate(table_at), count * entry_size, "a header table");
-    for (uint64_t entry = 0; entry < table.size(); entry += entry_size) {
-      const uint64_t offset = get(table, entry + offset_at, word);
-      const uint64_t size = get(table, entry + size_at, word);
-      put(table, entry + offset_at, map(offset));
-      const bool occupies_file = entry_size != section_header_size(identity) || get(table, entry + 4, 4) != SHT_NOBITS;
-      if (occupies_file) put(table, entry + size_at, map(offset + size) - map(offset));
-    }
-    file.write_at(locate(table_at), table);
-  };
-
-  const uint64_t e_phoff = 24 + word;
-  const uint64_t e_shoff = e_phoff + word;
-  const uint64_t e_phnum = e_shoff + word + 8;
-  const uint64_t e_shnum = e_phnum + 4;
-  std::string header = file.read(0, e_shnum + 2, "the ELF header");
-  remap_table(get(header, e_phoff, word), get(header, e_phnum, 2), program_header_size(identity), word, 4 * word);
-  remap_table(get(header, e_shoff, word), get(header, e_shnum, 2), section_header_size(identity), 8 + 2 * word,
-              8 + 3 * word);
-  for (const uint64_t field : {e_phoff, e_shoff}) put(header, field, map(get(header, field, word)));
-  file.write_at(0, header);
+  rewrite_headers<FileHeader>(file, identity, EI_NIDENT, 1, [&](FileHeader& header) {
+    rewrite_headers<ProgramHeader>(file, identity, locate(header.e_phoff), header.e_phnum, remap_segment);
+    rewrite_headers<SectionHeader>(file, identity, locate(header.e_shoff), header.e_shnum, remap_section);
+    header.e_phoff = map(header.e_phoff);
+    header.e_shoff = map(header.e_shoff);
+  });
 }
 
 }  // namespace
 
-uint64_t memory_size_field(const ElfFile& elf, const Segment& segment) {
-  const auto index = static_cast<uint64_t>(&segment - elf.segments.data());
-  return elf.program_headers_offset + index * program_header_size(elf.identity) + 5 * word_size(elf.identity);
+Overwrite resize_segment(ElfImage image, const Segment& segment, uint64_t file_size, uint64_t memory_size) {
+  constexpr std::string_view what = "a program header";
+  const ElfFile& elf = image.elf;
+  const uint64_t size = header_size<ProgramHeader>(elf.identity);
+  const uint64_t offset = elf.program_headers_offset + static_cast<uint64_t>(&segment - elf.segments.data()) * size;
+  const std::string bytes = image.bytes.read(offset, size, what);
+  auto header = ElfReader(bytes, what, elf.identity).header<ProgramHeader>();
+  header.p_filesz = file_size;
+  header.p_memsz = memory_size;
+  return {offset, header_bytes(header, elf.identity)};
 }
 
 std::vector<Range> choose_cuts(ElfImage image) {
@@ -119,7 +125,7 @@ void write_hollow_copy(ElfImage image, const std::vector<Range>& cuts, const std
   }
   const OffsetMap to_hollow = [&](uint64_t offset) { return hollow_offset(cuts, offset); };
   remap_headers(file, to_hollow, to_hollow);
-  file.write_at(e_type, image.elf.identity.big_endian ? std::string{0, ET_DYN} : std::string{ET_DYN, 0});
+  file.write_at(type_offset, integer_bytes(ET_DYN, 2, image.elf.identity));
   file.close();
 }
 
@@ -136,7 +142,9 @@ bool write_level_copy(ElfImage image, const std::string& path) {
   const File file = File::open(path, File::Access::read_write);
   if (end > elf.size) file.write_at(end - 1, std::string(1, '\0'));
   // patchelf appends above the highest address that any header claims. The stack's header claims it until `touch_up`.
-  file.write_at(memory_size_field(elf, *elf.segment(PT_GNU_STACK)), word_bytes(base + end, elf.identity));
+  const Segment& stack = *elf.segment(PT_GNU_STACK);
+  const Overwrite resized = resize_segment(image, stack, stack.file_size, base + end);
+  file.write_at(resized.offset, resized.bytes);
   return true;
 }
 
@@ -146,7 +154,7 @@ RefilledElf::RefilledElf(const std::string& path, std::shared_ptr<const File> or
       cuts_(std::move(cuts)),
       size_(whole_offset(cuts_, hollow_.size())) {
   remove_tree(path);  // The open file lasts as long as it is needed.
-  if (size_ > e_type + 2) hollow_.write_at(e_type, original_->read(e_type, 2));
+  if (size_ > type_offset + 2) hollow_.write_at(type_offset, original_->read(type_offset, 2));
   if (cuts_.empty()) return;
   if (size_ < cuts_.back().end) fail("it is cut short");
   remap_headers(hollow_, std::identity(), [&](uint64_t offset) { return whole_offset(cuts_, offset); });

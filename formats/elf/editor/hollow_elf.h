@@ -8,13 +8,18 @@
 #include <memory>
 #include <vector>
 
-#include "formats/elf/elf_edit.h"
 #include "base/system/file.h"
+#include "formats/elf/verifier.h"
 
 namespace truewheel {
 
-/// Where in the file the `p_memsz` of one of its segments is. `p_filesz` is the word before.
-uint64_t memory_size_field(const ElfFile& elf, const Segment& segment);
+struct Overwrite {
+  uint64_t offset;
+  std::string bytes;
+};
+
+/// What to write so that one of the file's segments gets these sizes.
+Overwrite resize_segment(ElfImage image, const Segment& segment, uint64_t file_size, uint64_t memory_size);
 
 /// The ranges of the file that can be left out, in order. None for a small file.
 std::vector<Range> choose_cuts(ElfImage image);

@@ -37,17 +37,18 @@ void follow_moved_relr_table(const RefilledElf& file, const ElfFile& after) {
   const uint64_t word = word_size(after.identity);
   const auto index = static_cast<uint64_t>(entry - after.dynamic.begin());
   file.write_at(file_offset(after, after.segment(PT_DYNAMIC)->address, word).value() + (2 * index + 1) * word,
-                word_bytes(table->address, after.identity));
+                integer_bytes(table->address, word, after.identity));
 }
 
 /// patchelf lengthens the program header table in place, but not a segment that ends with it.
 void cover_grown_program_headers(const RefilledElf& file, const ElfFile& after) {
-  const uint64_t table_end = after.program_headers_offset + after.segments.size() * program_header_size(after.identity);
+  const uint64_t table_end =
+      after.program_headers_offset + after.segments.size() * header_size<ProgramHeader>(after.identity);
   for (const Segment& load : after.segments) {
     const bool holds_start = load.type == PT_LOAD && after.program_headers_offset - load.offset < load.file_size;
     if (!holds_start || load.offset + load.file_size >= table_end || load.file_size != load.memory_size) continue;
-    const std::string size = word_bytes(table_end - load.offset, after.identity);
-    file.write_at(memory_size_field(after, load) - size.size(), size + size);
+    const Overwrite resized = resize_segment({file, after}, load, table_end - load.offset, table_end - load.offset);
+    file.write_at(resized.offset, resized.bytes);
   }
 }
 
@@ -56,7 +57,8 @@ void restore_stack_size(const ElfFile& before, const RefilledElf& file, const El
   const Segment* was = before.segment(PT_GNU_STACK);
   const Segment* is = after.segment(PT_GNU_STACK);
   if (was == nullptr || is == nullptr || was->memory_size == is->memory_size) return;
-  file.write_at(memory_size_field(after, *is), word_bytes(was->memory_size, after.identity));
+  const Overwrite resized = resize_segment({file, after}, *is, is->file_size, was->memory_size);
+  file.write_at(resized.offset, resized.bytes);
 }
 
 }  // namespace

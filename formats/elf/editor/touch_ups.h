@@ -4,7 +4,7 @@
 
 namespace truewheel {
 
-/// Mends the things that patchelf is known to get wrong when it moves tables. The result is
+/// Corrects the things that patchelf is known to get wrong when it moves tables. The result is
 /// verified afterwards like any other.
 void touch_up(ElfImage before, const RefilledElf& file);
 

@@ -1,0 +1,66 @@
+#include "bundler/audit/elf_files.h"
+
+#include <algorithm>
+
+#include "base/errors/error.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "bundler/policy/special_libraries.h"
+#include "formats/elf/layout.h"
+#include "formats/python/installed_path.h"
+
+namespace truewheel {
+
+void audit_elf_files(const Resolution& resolution, const Target& target, Findings& findings) {
+  for (const Binary* binary : resolution.binaries) {
+    const ElfFile& elf = *binary->elf;
+    const std::string& label = binary->label();
+    const std::vector<std::string> defects = layout_defects(elf);
+    for (const std::string& defect : defects)
+      findings.add(FindingCode::elf_damaged, label, fmt::format("`{}`: {}", label, defect));
+    if (defects.empty() && largest_page_size(elf) < target.architecture->page_size) {
+      findings.add(
+          FindingCode::page_alignment, label,
+          fmt::format("`{}` is aligned for pages of {} bytes; some {} kernels use {} KiB pages", label,
+                      largest_page_size(elf), target.architecture->name, target.architecture->page_size / 1024));
+    }
+    if (wants_executable_stack(elf) && !elf.is_program() && !elf.dynamic.empty()) {
+      findings.add(FindingCode::executable_stack, label, fmt::format("`{}` asks for an executable stack", label));
+    }
+    if (is_nvidia_driver(label) || is_nvidia_driver(elf.soname.value_or(""))) {
+      findings.add(FindingCode::driver_bundled, label, fmt::format("`{}` is part of NVIDIA's driver", label));
+    }
+  }
+}
+
+void audit_search_paths(const Resolution& resolution, Findings& findings) {
+  for (const Binary* binary : resolution.binaries) {
+    std::vector<std::string> entries = binary->elf->search_path();
+    std::erase_if(entries, starts_at_origin);
+    std::ranges::replace(entries, std::string(), std::string("."));
+    std::ranges::copy_if(binary->elf->needed, std::back_inserter(entries),
+                         [](const std::string& name) { return has_text(name, "/") && !starts_at_origin(name); });
+    if (entries.empty()) continue;
+    findings.add(FindingCode::build_path, binary->member,
+                 fmt::format("`{}` looks for libraries in {}", binary->member, join_quoted(entries)));
+  }
+}
+
+void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Findings& findings) {
+  std::set<std::string> aliases;
+  for (const LibraryRule& library : manifest.libraries) aliases.insert(library.aliases.begin(), library.aliases.end());
+  std::map<std::string, std::vector<std::string>> copies;
+  for (const Binary* binary : resolution.binaries) {
+    const ElfFile& elf = *binary->elf;
+    if (!elf.soname || binary->is_extension_module() || aliases.contains(base_name(binary->member))) continue;
+    copies[elf.build_id.empty() ? *elf.soname : elf.build_id].push_back(binary->member);
+  }
+  for (auto& [identity, members] : copies) {
+    std::erase_if(members, [](const std::string& member) { return has_text(member, "/glibc-hwcaps/"); });
+    if (members.size() > 1) {
+      findings.add(FindingCode::duplicate_library, members[0], join_quoted(members) + " are copies of one library");
+    }
+  }
+}
+
+}  // namespace truewheel

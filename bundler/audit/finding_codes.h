@@ -1,0 +1,127 @@
+// Every kind of finding. The names are stable, and docs/findings.md explains each.
+#pragma once
+
+#include <string_view>
+
+namespace truewheel {
+
+enum class Severity { warning, error };
+
+/// What the output of a repair is held to.
+enum class AfterRepair {
+  gone,      // A repair removes the cause, so an output that has the finding is not written.
+  no_worse,  // The rule of every command: an error stops it only if the input did not have it.
+  reported,  // No repair could remove it, even from a library that it bundles. It is printed, and the wheel is written.
+};
+
+enum class FindingCode {
+  wheel_unreadable,
+  zip_structure,
+  member_damaged,
+  member_symlink,
+  record_mismatch,
+  metadata_mismatch,
+  pypi_refusal,
+  pypi_size,
+  declarations_unreadable,
+  tag_unearned,
+  tag_not_portable,
+  wrong_architecture,
+  library_missing,
+  library_unreachable,
+  library_version,
+  needs_preload,
+  optional_unmet,
+  libpython_needed,
+  libpython_program,
+  declared_missing,
+  declared_unreachable,
+  sibling_not_required,
+  sibling_mismatch,
+  build_path,
+  elf_damaged,
+  page_alignment,
+  executable_stack,
+  driver_bundled,
+  duplicate_library,
+  undeclared_dlopen,
+};
+
+struct FindingKind {
+  FindingCode code;
+  std::string_view name;
+  Severity severity;
+  AfterRepair after_repair;
+  std::string_view remedy;
+};
+
+/// One row for each code, in the same order.
+inline constexpr FindingKind finding_kinds[] = {
+    {FindingCode::wheel_unreadable, "wheel-unreadable", Severity::error, AfterRepair::gone,
+     "Build or download the wheel again."},
+    {FindingCode::zip_structure, "zip-structure", Severity::error, AfterRepair::gone,
+     "uv refuses such archives. `truewheel repair` writes every header afresh."},
+    {FindingCode::member_damaged, "member-damaged", Severity::error, AfterRepair::gone,
+     "Build or download the wheel again."},
+    {FindingCode::member_symlink, "member-symlink", Severity::warning, AfterRepair::no_worse,
+     "pip installs a link as a text file. `truewheel repair` makes it a copy."},
+    {FindingCode::record_mismatch, "record-mismatch", Severity::error, AfterRepair::gone,
+     "The wheel was changed after it was packed. `truewheel repair` writes RECORD afresh."},
+    {FindingCode::metadata_mismatch, "metadata-mismatch", Severity::error, AfterRepair::no_worse,
+     "Do not rename wheels by hand; `truewheel edit` changes tags and local versions."},
+    {FindingCode::pypi_refusal, "pypi-refusal", Severity::error, AfterRepair::no_worse,
+     "PyPI refuses the upload until this is changed."},
+    {FindingCode::pypi_size, "pypi-size", Severity::warning, AfterRepair::no_worse,
+     "Ask PyPI for a higher limit, or take large libraries from sibling wheels."},
+    {FindingCode::declarations_unreadable, "declarations-unreadable", Severity::error, AfterRepair::gone,
+     "Use a newer truewheel, or repair the original wheel again."},
+    {FindingCode::tag_unearned, "tag-unearned", Severity::error, AfterRepair::gone,
+     "Build on an older system, such as a manylinux image, or use the tag that is earned."},
+    {FindingCode::tag_not_portable, "tag-not-portable", Severity::warning, AfterRepair::no_worse,
+     "Run `truewheel repair` to get a manylinux or musllinux tag."},
+    {FindingCode::wrong_architecture, "wrong-architecture", Severity::error, AfterRepair::reported,
+     "Build for the tag's architecture and libc, or correct the tag."},
+    {FindingCode::library_missing, "library-missing", Severity::error, AfterRepair::gone,
+     "Bundle it with `truewheel repair`. If another wheel supplies it, pass `--site-packages` or declare a "
+     "`[[sibling]]`; if the user's system does, pass `--exclude`."},
+    {FindingCode::library_unreachable, "library-unreachable", Severity::error, AfterRepair::gone,
+     "`truewheel repair` adds the search path. If the library is always loaded first, pass `--exclude`."},
+    {FindingCode::library_version, "library-version", Severity::error, AfterRepair::gone,
+     "Ship the build of the library that the file was linked against."},
+    {FindingCode::needs_preload, "needs-preload", Severity::warning, AfterRepair::gone,
+     "It loads only after something else has loaded that library. `truewheel repair` adds the search path."},
+    {FindingCode::optional_unmet, "optional-unmet", Severity::warning, AfterRepair::no_worse,
+     "That member loads only where the user has the library."},
+    {FindingCode::libpython_needed, "libpython-needed", Severity::error, AfterRepair::gone,
+     "Do not link libpython; many Pythons lack it. `truewheel repair` removes the need."},
+    {FindingCode::libpython_program, "libpython-program", Severity::warning, AfterRepair::no_worse,
+     "The program runs only where Python has a shared library on the loader's path."},
+    {FindingCode::declared_missing, "declared-missing", Severity::error, AfterRepair::gone,
+     "Repair the wheel with the manifest, on a machine that has it."},
+    {FindingCode::declared_unreachable, "declared-unreachable", Severity::error, AfterRepair::gone,
+     "Repair the wheel with the manifest, which adds the search path."},
+    {FindingCode::sibling_not_required, "sibling-not-required", Severity::error, AfterRepair::gone,
+     "Add the distribution to the project's dependencies, or set `via` to one that brings it."},
+    {FindingCode::sibling_mismatch, "sibling-mismatch", Severity::error, AfterRepair::gone,
+     "Require a version of the distribution that has it, or correct the `[[sibling]]` table."},
+    {FindingCode::build_path, "build-path", Severity::warning, AfterRepair::gone,
+     "Whoever controls that folder on a user's machine controls what is loaded. `truewheel repair` removes it."},
+    {FindingCode::elf_damaged, "elf-damaged", Severity::error, AfterRepair::gone,
+     "Build the file again. If it was edited, patchelf before 0.19 is the likely cause."},
+    {FindingCode::page_alignment, "page-alignment", Severity::error, AfterRepair::reported,
+     "Link with `-Wl,-z,max-page-size=0x10000`."},
+    {FindingCode::executable_stack, "executable-stack", Severity::warning, AfterRepair::no_worse,
+     "glibc 2.41 and later refuse to load it. Link with `-Wl,-z,noexecstack`, or repair with `--clear-execstack`."},
+    {FindingCode::driver_bundled, "driver-bundled", Severity::warning, AfterRepair::no_worse,
+     "A driver library must match the user's kernel module. Take it out and exclude it."},
+    {FindingCode::duplicate_library, "duplicate-library", Severity::warning, AfterRepair::no_worse,
+     "Ship one copy: two can be loaded together, each with its own state."},
+    {FindingCode::undeclared_dlopen, "undeclared-dlopen", Severity::warning, AfterRepair::no_worse,
+     "Declare it as a `[[library]]`, or exclude it."},
+};
+
+constexpr const FindingKind& kind_of(FindingCode code) {
+  return finding_kinds[static_cast<size_t>(code)];
+}
+
+}  // namespace truewheel

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bundler/audit/finding.h"
+#include "bundler/contents/wheel_contents.h"
+
+namespace truewheel {
+
+/// What PyPI demands of an upload.
+void audit_pypi_rules(const WheelContents& wheel, const MemberAccess& access, Findings& findings);
+
+}  // namespace truewheel

@@ -1,0 +1,71 @@
+#include "bundler/audit/tags.h"
+
+#include <set>
+
+#include "base/errors/error.h"
+#include "base/text/text.h"
+#include "bundler/resolve/violations.h"
+
+namespace truewheel {
+namespace {
+
+/// Needs are resolved under the most lenient policy. A library that an older tag does not promise may be excluded.
+void drop_excluded(const Policy& policy, const Manifest& manifest, std::vector<Violation>& violations) {
+  std::erase_if(violations, [&](const Violation& violation) {
+    return !violation.library.empty() && !policy.allows_library(violation.library) &&
+           matching_pattern(manifest.exclude, violation.library) != nullptr;
+  });
+}
+
+void audit_tag(const std::string& platform, const PlatformTag& tag, const Resolution& resolution,
+               const AuditRules& rules, std::set<std::string>& reported_policies, Findings& findings) {
+  TagResult result = evaluate_tag(tag, resolution, rules.check_isa);
+  if (!result.some_binary_runs) {
+    findings.add(FindingCode::wrong_architecture, "", fmt::format("no binary in the wheel runs on `{}`", platform));
+    return;
+  }
+  if (!result.policy) {
+    findings.add(FindingCode::tag_unearned, "",
+                 fmt::format("`{}` is older than any system with that architecture", platform));
+    return;
+  }
+  drop_excluded(*result.policy, rules.manifest, result.violations);
+  if (result.violations.empty() || !reported_policies.insert(result.policy->name).second) return;
+
+  const Policy* best = best_policy(rules.target, resolution, rules.check_isa);
+  Finding& finding =
+      findings.add(FindingCode::tag_unearned, "",
+                   fmt::format("`{}` is not earned:\n{}", platform, explain_violations(result.violations, best)));
+  for (const Violation& violation : result.violations)
+    finding.subjects.push_back(result.policy->name + " " + violation.message);
+}
+
+}  // namespace
+
+void audit_tags(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules, Findings& findings) {
+  std::set<std::string> reported_policies;  // `manylinux2014` and `manylinux_2_17` are one.
+  for (const std::string& platform : wheel.name.platforms) {
+    const std::optional<PlatformTag> tag = parse_platform_tag(platform);
+    if (!tag) {
+      findings.add(FindingCode::tag_unearned, "", fmt::format("the wheel is tagged `{}` but holds binaries", platform));
+    } else if (!tag->libc()) {
+      findings.add(FindingCode::tag_not_portable, "",
+                   fmt::format("`{}` promises nothing about the user's system", platform));
+    } else {
+      audit_tag(platform, *tag, resolution, rules, reported_policies, findings);
+    }
+  }
+}
+
+void audit_foreign_modules(const WheelContents& wheel, const Target& target, Findings& findings) {
+  for (const Member& member : wheel.members) {
+    if (!member.elf || !member.elf->loadable || architecture_of(member.elf->identity) == target.architecture) continue;
+    const Architecture& other = *architecture_of(member.elf->identity);
+    const bool says_so = has_text(member.name, other.name) || has_text(member.name, other.multiarch);
+    if (says_so || !is_extension_module(*member.elf, member.name)) continue;
+    findings.add(FindingCode::wrong_architecture, member.name,
+                 fmt::format("the extension module `{}` is built for {}", member.name, other.name));
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,40 @@
+#include "bundler/machine/declared_search.h"
+
+#include "base/system/file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "bundler/policy/special_libraries.h"
+
+namespace truewheel {
+
+bool must_come_from_system(const std::string& name) {
+  return is_part_of_glibc(name) || is_libpython(name) || is_nvidia_driver(name);
+}
+
+SystemLibraries::Lookup find_declared_library(const std::string& name, const std::vector<std::string>& search,
+                                              SystemLibraries& system) {
+  SystemLibraries::Lookup lookup = system.find(name, search);
+  if (has_text(name, "/") || !name.ends_with(".so")) return lookup;
+  for (const std::string& folder : system.search_folders(search)) {
+    for (const std::string& file : list_folder(system.sysroot().resolve(folder).value_or(""))) {
+      if (file != name && !file.starts_with(name + ".")) continue;
+      const std::string path = join_path(folder, file);
+      if (const SystemLibrary* library = system.probe(path).library) return {library, path};
+    }
+  }
+  return lookup;
+}
+
+FileLookup find_declared_file(const std::string& path, const Sysroot& sysroot) {
+  const std::vector<std::string> candidates = sysroot.candidates_for(path);
+  for (const std::string& candidate : candidates) {
+    if (const std::optional<std::string> real = sysroot.resolve(candidate)) return {candidate, *real, candidates};
+  }
+  return {.searched = candidates};
+}
+
+std::string searched_lines(const std::vector<std::string>& places) {
+  return places.empty() ? "There was nowhere to search." : "Searched:\n  " + join(places, "\n  ");
+}
+
+}  // namespace truewheel

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace truewheel {
+
+/// Maps the target's absolute paths to files of this machine.
+class Sysroot {
+ public:
+  /// `folder` is "" for this machine itself. Any other must exist.
+  explicit Sysroot(const std::string& folder = "");
+
+  /// Resolved and without a trailing slash; "" for this machine.
+  const std::string& folder() const { return folder_; }
+  bool holds(const std::string& host_path) const;
+  /// A path of the target as a path on this machine. One that is already inside the sysroot stays.
+  std::string host_path(const std::string& path) const;
+  /// An absolute path that the user or a file names, as the paths to try: inside the sysroot, then on this machine,
+  /// where a cross build's own files lie. This machine's system folders and GPU toolkits are never tried.
+  std::vector<std::string> candidates_for(const std::string& path) const;
+  /// The first of those that exists, resolved.
+  std::optional<std::string> find(const std::string& path) const;
+  /// Resolves the symlinks of a path on this machine. Inside the sysroot, absolute links and `..` stay inside it.
+  /// Nothing when the file is absent; a cycle of links is an error that names it.
+  std::optional<std::string> resolve(const std::string& host_path) const;
+
+ private:
+  std::string folder_;
+};
+
+}  // namespace truewheel

@@ -1,0 +1,65 @@
+#include "bundler/plan/edit_plan.h"
+
+#include <algorithm>
+
+#include "base/errors/error.h"
+#include "base/text/text.h"
+#include "bundler/plan/platforms.h"
+#include "formats/python/site_packages.h"
+#include "formats/python/version.h"
+
+namespace truewheel {
+namespace {
+
+/// Plain `linux` and `any` promise nothing about the user's libraries.
+bool promises_libraries(const std::string& platform) {
+  const std::optional<PlatformTag> tag = parse_platform_tag(platform);
+  return tag && tag->libc();
+}
+
+/// A requirement or one of its extras that is gone may be what brought a sibling that some binary needs.
+bool drops_requirement(const WheelContents& wheel, const Plan& plan) {
+  const auto edit = std::ranges::find(plan.text_edits, wheel.dist_info + "/METADATA", &TextEdit::member);
+  if (edit == plan.text_edits.end()) return false;
+  const std::vector<Requirement> after = requirements_of(Metadata(edit->text));
+  return std::ranges::any_of(requirements_of(Metadata(wheel.metadata)), [&](const Requirement& old) {
+    return std::ranges::none_of(
+        after, [&](const Requirement& kept) { return kept.name == old.name && kept.extras == old.extras; });
+  });
+}
+
+}  // namespace
+
+std::string parse_local_version(std::string_view typed) {
+  const std::string_view label = trim(typed);
+  if (label.empty()) return "";
+  const std::optional<std::string> normal = parse_local_label(label.substr(label.starts_with('+') ? 1 : 0));
+  if (!normal) refuse("`{}` is not a local version, which has letters and digits between dots", label);
+  return *normal;
+}
+
+Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const EditOptions& options,
+               SourceFiles& sources) {
+  const EditedWheel edited{wheel, access};
+  const bool retags = !options.platforms.empty();
+  const std::vector<std::string> platforms =
+      retags ? complete_platforms(options.platforms, wheel) : wheel.name.platforms;
+  Plan plan{.output_name = wheel.name};
+
+  if (options.injection) plan_injection(edited, *options.injection, platforms, options.declarations, sources, plan);
+  plan_patches(edited, options.patches, plan);
+  for (const std::string& requirement : options.requirements) plan_requirement(edited, requirement, plan);
+  if (retags) {
+    require_binaries_run(wheel, platforms);
+    plan_platforms(edited, platforms, plan);
+    if (std::ranges::any_of(platforms, promises_libraries)) plan.guarantee = Guarantee::earned_tags;
+  }
+  if (options.local_version) plan_local_version(edited, *options.local_version, plan);
+
+  if (wheel.declarations && drops_requirement(wheel, plan)) plan.affects_binaries = true;
+  plan.keeps_input = plan.additions.empty() && plan.text_edits.empty() && plan.renames.empty() &&
+                     plan.output_name.file_name() == wheel.name.file_name();
+  return plan;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,34 @@
+// The planner of `inject`, `edit` and `index hotfix`: small changes to a finished wheel, which edit no ELF file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bundler/plan/injection.h"
+
+namespace truewheel {
+
+struct EditOptions {
+  std::optional<Injection> injection;
+  std::vector<Patch> patches;
+  std::vector<std::string> requirements;
+  std::optional<std::string> local_version;  // In normal form; empty removes the label.
+  std::vector<std::string> platforms;
+
+  /// Say which libraries come from outside the wheel, for an injection or new tags.
+  ManifestSources declarations;
+  bool check_isa = true;
+
+  bool changes_metadata() const { return !requirements.empty() || local_version || !platforms.empty(); }
+  bool empty() const { return !injection && patches.empty() && !changes_metadata(); }
+};
+
+/// What `--local-version` gives, in normal form. Refuses anything but a label or nothing.
+std::string parse_local_version(std::string_view typed);
+
+/// `wheel` need hold ELF facts only when there are new `platforms`.
+Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const EditOptions& options,
+               SourceFiles& sources);
+
+}  // namespace truewheel

@@ -1,0 +1,70 @@
+#include "bundler/plan/plan.h"
+
+#include <unordered_map>
+
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+void set_planned_text(const std::string& member, const std::string& text, WheelContents& output) {
+  if (member == output.dist_info + "/METADATA") output.metadata = text;
+  if (member == output.dist_info + "/WHEEL") output.wheel_info = text;
+  if (member == output.dist_info + declarations_file) output.declarations = text;
+}
+
+Member added_member(const Addition& addition, const WheelContents& input) {
+  Member member{.name = addition.member, .size = addition.size, .mode = addition.mode};
+  if (const FromFile* file = addition.file()) {
+    member.elf = file->elf;
+    member.dlopen_names = file->dlopen_names;
+  } else if (const FromMember* copy = addition.copy()) {
+    const Member& original = *input.find(copy->name);
+    member.elf = original.elf;
+    member.dlopen_names = original.dlopen_names;
+  }
+  return member;
+}
+
+}  // namespace
+
+std::string Addition::origin() const {
+  if (file() != nullptr) return file()->path;
+  return copy() != nullptr ? copy()->name : "";
+}
+
+Addition text_addition(const std::string& member, const std::string& text, const std::string& reason) {
+  return {.member = member, .content = FromText{text}, .size = text.size(), .reason = reason};
+}
+
+std::string Plan::renamed(const std::string& member) const {
+  const auto found = renames.find(member);
+  return found == renames.end() ? member : found->second;
+}
+
+WheelContents planned_contents(const WheelContents& input, const Plan& plan) {
+  WheelContents output = input;
+  output.name = plan.output_name;
+  output.dist_info = folder_of(plan.renamed(input.dist_info + "/WHEEL"));
+
+  std::unordered_map<std::string_view, const TextEdit*> text_edits;
+  for (const TextEdit& edit : plan.text_edits) {
+    text_edits.emplace(edit.member, &edit);
+    set_planned_text(plan.renamed(edit.member), edit.text, output);
+  }
+  for (Member& member : output.members) {
+    if (const auto edit = text_edits.find(member.name); edit != text_edits.end()) {
+      member = {.name = member.name, .size = edit->second->text.size(), .mode = member.mode};
+    }
+    if (contains(plan.made_executable, member.name)) member.mode |= 0111;
+    member.name = plan.renamed(member.name);
+  }
+  for (const Addition& addition : plan.additions) {
+    output.members.push_back(added_member(addition, input));
+    if (addition.text() != nullptr) set_planned_text(addition.member, addition.text()->text, output);
+  }
+  return output;
+}
+
+}  // namespace truewheel

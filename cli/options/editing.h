@@ -1,0 +1,28 @@
+// The options that `inject`, `edit` and `index hotfix` share.
+#pragma once
+
+#include <vector>
+
+#include "cli/parser/option.h"
+#include "repair/flow/edit_job.h"
+
+namespace truewheel {
+
+namespace editing_flag {
+inline constexpr RequiredValue wheel_dir{"-w,--wheel-dir", "DIR", "Where to write the results"};
+inline constexpr Switch dry_run{"--dry-run", "Print the plan and write nothing"};
+inline constexpr OptionalValue library{"--library", "PATH", "The library to add, under its soname"};
+}  // namespace editing_flag
+
+// Each `read_` function fills in the part of `options` that the list before it describes.
+std::vector<Option> injection_options();
+void read_injection_options(const Arguments& arguments, EditOptions& options);
+
+std::vector<Option> change_options();
+void read_change_options(const Arguments& arguments, EditOptions& options);
+
+/// What the audit of the result takes for granted: `--exclude` and the like.
+std::vector<Option> audit_options();
+void read_audit_options(const Arguments& arguments, EditOptions& options);
+
+}  // namespace truewheel

@@ -1,0 +1,54 @@
+#include "cli/options/shared.h"
+
+#include "base/system/file.h"
+#include "base/system/parallel.h"
+#include "base/text/text.h"
+#include "bundler/manifest/profiles.h"
+
+namespace truewheel {
+
+std::vector<Option> declaration_options() {
+  return {shared_flag::manifest, shared_flag::profile, shared_flag::exclude};
+}
+
+ManifestSources manifest_sources(const Arguments& arguments) {
+  ManifestSources sources{.profile = arguments[shared_flag::profile],
+                          .paths = arguments[shared_flag::manifest],
+                          .exclude = distinct_values(arguments, shared_flag::exclude)};
+  std::erase(sources.paths, "");                        // The way to switch the variable off.
+  if (sources.profile) profile_text(*sources.profile);  // An unknown name is bad usage, before any wheel is read.
+  return sources;
+}
+
+std::optional<std::vector<Distribution>> installed_in_site_packages(const Arguments& arguments) {
+  const std::vector<std::string>& folders = arguments[shared_flag::site_packages];
+  if (folders.empty()) return std::nullopt;
+  for (const std::string& folder : folders) {
+    if (!is_folder(folder)) refuse("`--site-packages`: `{}` is not a folder", folder);
+  }
+  return installed_distributions(folders);
+}
+
+std::vector<Option> search_options() {
+  return {shared_flag::sysroot, shared_flag::ldpaths};
+}
+
+SystemOptions system_options(const Arguments& arguments) {
+  return {Sysroot(arguments[shared_flag::sysroot].value_or("")).folder(), arguments[shared_flag::ldpaths]};
+}
+
+void apply_jobs(const Arguments& arguments, const Number& option) {
+  if (const std::optional<unsigned> jobs = arguments[option]) set_job_count(*jobs);
+}
+
+OutputFormat output_format(const Arguments& arguments, const Switch& json) {
+  return arguments[json] ? OutputFormat::json : OutputFormat::text;
+}
+
+std::vector<std::string> distinct_values(const Arguments& arguments, const ValueList& option) {
+  std::vector<std::string> values;
+  for (const std::string& value : arguments[option]) add_unique(values, std::string(trim(value)));
+  return values;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,159 @@
+#include "repair/flow/write_wheels.h"
+
+#include <future>
+#include <unordered_map>
+
+#include "base/log/log.h"
+#include "base/text/posix_path.h"
+#include "bundler/audit/archive.h"
+#include "bundler/plan/output_audit.h"
+#include "repair/apply/wheel_writer.h"
+
+namespace truewheel {
+namespace {
+
+void log_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) log_warning("{}", warning);
+}
+
+/// The writer makes no links, and an edit may not change what it was not asked to.
+void require_no_links(const WheelContents& wheel) {
+  const auto link = std::ranges::find_if(wheel.members, &Member::is_link);
+  if (link == wheel.members.end()) return;
+  fail("`{}` is a symlink, which pip cannot install; `truewheel repair` turns links into copies", link->name);
+}
+
+void warn_of_stale_record(const Wheel& wheel, const WheelContents& contents, Plan& plan) {
+  Findings findings;
+  audit_record(contents, member_access(wheel), findings);
+  const std::vector<Finding>& stale = findings.all();
+  if (stale.empty()) return;
+  plan.warnings.push_back(fmt::format("RECORD is out of date and is written afresh: {}{}", stale[0].message,
+                                      stale.size() > 1 ? fmt::format(", and {} more", stale.size() - 1) : ""));
+}
+
+/// One wheel on its way through the flow.
+class WheelFlow {
+ public:
+  WheelFlow(Wheel& wheel, const WriteJob& job, WheelWriter& writer, bool may_write)
+      : wheel_(wheel), job_(job), writer_(writer), may_write_(may_write) {}
+
+  /// Leaves the wheel staged in the writer, for `commit`, if `is_staged`.
+  Plan run() {
+    scan();
+    plan();
+    // Whatever more the audit has to read is read while the members are copied.
+    std::future<WheelContents> input =
+        std::async(needs_deeper_scan() ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                   [this] { return audited_input(); });
+    const std::optional<WheelContents> written = apply();
+    audit(input.get(), written);
+    return std::move(plan_);
+  }
+
+  bool is_staged() const { return is_staged_; }
+
+ private:
+  bool reads_everything() const { return job_.depth == ScanDepth::everything; }
+  bool needs_deeper_scan() const { return plan_.affects_binaries && job_.depth == ScanDepth::names; }
+
+  void scan() {
+    if (reads_everything()) link_warnings_ = wheel_.turn_links_into_copies();
+    scan_ = scan_wheel(wheel_, job_.depth, reads_everything() && may_write_ ? &writer_.scratch() : nullptr);
+    scan_.require_intact();
+  }
+
+  void plan() {
+    plan_ = job_.planner(scan_.contents, member_access(wheel_));
+    if (plan_.keeps_input) return;
+    if (!reads_everything()) {
+      require_no_links(scan_.contents);
+    } else if (link_warnings_.empty()) {
+      warn_of_stale_record(wheel_, scan_.contents, plan_);
+    }
+    plan_.warnings.insert(plan_.warnings.end(), link_warnings_.begin(), link_warnings_.end());
+    log_warnings(plan_.warnings);
+  }
+
+  /// What the new archive holds, if one was written.
+  std::optional<WheelContents> apply() {
+    is_staged_ = may_write_ && !(plan_.keeps_input && job_.skip_unchanged);
+    if (!is_staged_) return std::nullopt;
+    if (!plan_.keeps_input) return writer_.stage(wheel_, plan_, scan_);
+    writer_.stage_copy(wheel_);
+    return std::nullopt;
+  }
+
+  /// A member that the deeper scan finds damaged is so in the input, and is no reason to refuse the edit.
+  WheelContents audited_input() const {
+    return needs_deeper_scan() ? scan_wheel(wheel_, ScanDepth::binaries).contents : scan_.contents;
+  }
+
+  void audit(const WheelContents& input, const std::optional<WheelContents>& written) const {
+    if (plan_.keeps_input && plan_.guarantee == Guarantee::nothing_new) return;
+    // Without a written wheel the plan tells all, unless it is a repair: the result of an ELF edit is not foreseen.
+    if (!written && plan_.guarantee == Guarantee::repaired) return;
+    const WheelContents planned = planned_contents(input, plan_);
+    log_warnings(audit_output(input, written ? with_unchanged_facts(*written, planned) : planned, plan_, job_.audit));
+  }
+
+  /// The writer has read the ELF files that it made. The others are as they were in the input.
+  static WheelContents with_unchanged_facts(WheelContents written, const WheelContents& planned) {
+    std::unordered_map<std::string_view, const Member*> by_name;
+    for (const Member& member : planned.members) by_name.emplace(member.name, &member);
+    for (Member& member : written.members) {
+      const auto found = by_name.find(member.name);
+      if (found == by_name.end()) continue;
+      if (!member.elf) member.elf = found->second->elf;
+      member.dlopen_names = found->second->dlopen_names;
+    }
+    return written;
+  }
+
+  Wheel& wheel_;
+  const WriteJob& job_;
+  WheelWriter& writer_;
+  bool may_write_;
+
+  std::vector<std::string> link_warnings_;
+  Scan scan_;
+  Plan plan_;
+  bool is_staged_ = false;
+};
+
+}  // namespace
+
+std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
+  WheelWriter writer(job.folder, job.compression_level);
+  writer.protect(job.wheels);
+
+  std::vector<PlannedWheel> planned;
+  std::vector<size_t> staged;
+  Problems problems;
+  ExitStatus status = ExitStatus::done;
+  for (const std::string& path : job.wheels) {
+    try {
+      Wheel wheel = Wheel::open(path);
+      if (job.depth == ScanDepth::everything) log_info("Repairing {}", base_name(path));
+      // After a failure nothing more is written, but the other wheels' problems are still found.
+      WheelFlow flow(wheel, job, writer, !job.dry_run && problems.empty());
+      planned.push_back({path, with_context(path, [&] { return flow.run(); })});
+      if (flow.is_staged()) staged.push_back(planned.size() - 1);
+    } catch (const Error& error) {
+      if (problems.empty()) status = error.status();
+      problems.add("{}", error.what());
+    }
+  }
+  problems.raise_if_any(status);
+
+  if (job.report) write_output_file(*job.report, plan_report(planned));
+  const std::vector<std::string> paths = writer.commit();
+
+  std::vector<WrittenWheel> written;
+  written.reserve(planned.size());
+  for (PlannedWheel& wheel : planned) written.push_back({std::move(wheel)});
+  for (size_t i = 0; i < staged.size(); ++i) written[staged[i]].path = paths[i];
+  return written;
+}
+
+}  // namespace truewheel

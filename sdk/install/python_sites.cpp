@@ -1,0 +1,46 @@
+#include "sdk/install/python_sites.h"
+
+#include "base/system/environment.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "formats/python/site_packages.h"
+
+namespace truewheel {
+namespace {
+
+/// All of `sys.path`, since pip's isolated builds and layered environments add folders that `site` does not report.
+std::vector<std::string> python_sites(std::optional<std::string> python) {
+  if (!python) python = find_program("python3");
+  if (!python) fail("`python3` is not on PATH; name an interpreter with `--python`, or folders with `--site-packages`");
+  // Start-up hooks may print, so the list follows a NUL.
+  const ProcessResult result =
+      run_process({*python, "-B", "-c",
+                   "import os, sys; os.write(1, b''.join(b'\\0' + os.fsencode(p) for p in sys.path) + b'\\0')"});
+  if (!result.succeeded()) fail("`{}` {}", *python, result.describe_failure());
+  const std::vector<std::string> entries = split(result.output, '\0');
+  if (entries.size() < 3) fail("`{}` is not a Python interpreter", *python);
+  std::vector<std::string> sites;
+  for (size_t i = 1; i + 1 < entries.size(); ++i) {
+    if (entries[i].empty() || installed_distributions({entries[i]}).empty()) continue;
+    add_unique(sites, normal_path(absolute_path(entries[i])));
+  }
+  if (sites.empty()) sites.push_back(entries[entries.size() - 2]);
+  return sites;
+}
+
+}  // namespace
+
+std::vector<std::string> sites_to_search(const std::vector<std::string>& given,
+                                         const std::optional<std::string>& python) {
+  if (given.empty()) return python_sites(python);
+  std::vector<std::string> sites;
+  for (const std::string& site : given) {
+    if (!is_folder(site)) refuse("the site-packages `{}` is not a folder", site);
+    add_unique(sites, normal_path(absolute_path(site)));
+  }
+  return sites;
+}
+
+}  // namespace truewheel

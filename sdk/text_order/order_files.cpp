@@ -1,0 +1,59 @@
+#include "sdk/text_order/order_files.h"
+
+#include "base/log/log.h"
+#include "base/system/scratch.h"
+#include "base/system/text_file.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
+namespace truewheel {
+namespace {
+
+constexpr uint64_t max_link_map_size = uint64_t{4} << 30;
+constexpr uint64_t large_page_size = 64 * 1024;
+
+std::vector<ListedFunction> read_function_list(const std::string& path) {
+  const std::string text = read_text_file(path);
+  return with_context(path, [&] { return parse_function_list(text); });
+}
+
+}  // namespace
+
+void write_ordering_file(const std::string& list, Linker linker, const std::optional<std::string>& output) {
+  const std::string text = ordering_file(read_function_list(list), linker);
+  if (!output) {
+    print_data(text);
+  } else if (same_file(*output, list)) {
+    refuse("`{}` is the list itself; name another output", *output);
+  } else if (read_file_if_present(*output) != text) {
+    write_file_atomically(*output, text);
+  }
+}
+
+void report_placement(const std::string& list, const std::vector<std::string>& maps) {
+  const std::vector<ListedFunction> functions = read_function_list(list);
+  size_t total = 0;
+  for (const std::string& map : maps) {
+    const std::string name = base_name(map.ends_with(".map") ? map.substr(0, map.size() - 4) : map);
+    const Placement placement = measure_placement(functions, read_file(map, max_link_map_size));
+    std::string line = fmt::format("{}: placed {} of {} listed functions", name, placement.placed, functions.size());
+    if (placement.placed > 0) {
+      const uint64_t pages = (placement.end - 1) / large_page_size - placement.start / large_page_size + 1;
+      line += fmt::format(", spanning {} of 64 KiB", counted(pages, "page", "pages"));
+    }
+    print_data(line + "\n");
+    if (placement.misplaced > 0) {
+      log_warning("{}: {} more linked out of the list's order", name, counted(placement.misplaced, "was", "were"));
+    }
+    for (const std::string& function : placement.absent) log_debug("{}: not placed: {}", name, function);
+    total += placement.placed;
+  }
+  if (total == 0) {
+    fail(
+        "none of the functions listed in `{}` was placed. The list must hold symbols as `nm` prints them, from a build "
+        "by the same compiler, and their code must be compiled with `-ffunction-sections`.",
+        list);
+  }
+}
+
+}  // namespace truewheel
