@@ -56,7 +56,7 @@ Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const Edi
   }
   if (options.local_version) plan_local_version(edited, *options.local_version, plan);
 
-  if (wheel.declarations && drops_requirement(wheel, plan)) plan.affects_binaries = true;
+  if (wheel.declarations && drops_requirement(wheel, plan)) plan.affected = Affected::all_binaries;
   plan.keeps_input = plan.additions.empty() && plan.text_edits.empty() && plan.renames.empty() &&
                      plan.output_name.file_name() == wheel.name.file_name();
   return plan;

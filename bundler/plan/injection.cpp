@@ -70,10 +70,11 @@ void warn_of_new_folder(const WheelContents& wheel, const std::string& member, P
                                       did_you_mean(dest, std::vector<std::string>(folders.begin(), folders.end()))));
 }
 
-/// Every library that the binary needs or may open.
-std::vector<std::string> names_used_by(const Binary& binary) {
+/// The library's own names, and every library that it needs or may open.
+std::vector<std::string> names_around(const Binary& library, const Injection& injection) {
   std::vector<std::string> names;
-  for (const auto* list : {&binary.elf->needed, &binary.elf->filtees, &binary.dlopen_names}) {
+  std::ranges::transform(injection.members, std::back_inserter(names), base_name);
+  for (const auto* list : {&library.elf->needed, &library.elf->filtees, &library.dlopen_names}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   return names;
@@ -91,8 +92,8 @@ void declare_injected(const Binary& library, const Injection& injection, Manifes
 }
 
 /// Keeps the given declarations on which the library relies, so that `check` passes it without them.
-void keep_what_it_relies_on(const Binary& library, const Manifest& given, Manifest& kept) {
-  for (const std::string& used : names_used_by(library)) {
+void keep_what_it_relies_on(const Binary& library, const Injection& injection, const Manifest& given, Manifest& kept) {
+  for (const std::string& used : names_around(library, injection)) {
     const std::string name = base_name(used);
     if (const Pattern* pattern = matching_pattern(given.exclude, name)) {
       kept.exclude.push_back(*pattern);
@@ -109,20 +110,23 @@ void keep_what_it_relies_on(const Binary& library, const Manifest& given, Manife
     kept.optional_members.push_back(*pattern);
 }
 
-/// Whether the library can be audited, and can change no finding, without the wheel's other binaries being read.
-bool stands_alone(const Binary& library, const WheelContents& wheel, const Target& target, const Manifest& given) {
-  // Any binary may need a version that it lacks.
-  if (!answers_any_version(*library.elf, target.libc)) return false;
-  // Under plain `linux`, only the binaries say which libc the wheel is for.
-  if (wheel.name.platforms.front().starts_with("linux_")) return false;
-
+/// Whether a binary that passes its audit today could fail it once the library is there.
+bool can_break_others(const Binary& library, const Injection& injection, const WheelContents& wheel,
+                      const Target& target, const Manifest& given) {
   const auto concerns_it = [&](const LibraryRule& rule) {
     return rule.name == base_name(library.member) || opens(library, rule);
   };
-  std::set<std::string> used;
-  std::ranges::transform(names_used_by(library), std::inserter(used, used.end()), base_name);
-  const auto is_used = [&](const Member& member) { return used.contains(base_name(member.name)); };
-  return std::ranges::none_of(given.libraries, concerns_it) && std::ranges::none_of(wheel.members, is_used);
+  if (std::ranges::any_of(given.libraries, concerns_it)) return true;
+  if (answers_any_version(*library.elf, target.libc)) return false;
+
+  // It may take the place of a library that has more symbol versions.
+  return std::ranges::any_of(injection.members, [&](const std::string& added) {
+    const std::string name = base_name(added);
+    const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
+    const auto has_its_name = [&](const Member& member) { return base_name(member.name) == name; };
+    return most_lenient_policy(target).allows_library(name) || matching_pattern(given.exclude, name) != nullptr ||
+           std::ranges::any_of(given.siblings, supplies_it) || std::ranges::any_of(wheel.members, has_its_name);
+  });
 }
 
 }  // namespace
@@ -178,14 +182,11 @@ void plan_injection(const EditedWheel& wheel, const Injection& injection, const 
   const Manifest given = load_manifest(declarations, wheel.contents, target, Purpose::check);
   Manifest kept = wheel.contents.declarations ? parse_declarations(*wheel.contents.declarations) : Manifest();
   declare_injected(library, injection, kept);
-  keep_what_it_relies_on(library, given, kept);
+  keep_what_it_relies_on(library, injection, given, kept);
   plan_declarations(wheel.contents, kept, plan);
 
-  // The conditions of a manifest may look at any binary.
-  const bool has_conditions = declarations.profile || !declarations.paths.empty();
-  const bool joins_copies = lacking.size() < injection.members.size();
-  if (has_conditions || joins_copies || !stands_alone(library, wheel.contents, target, given))
-    plan.affects_binaries = true;
+  const bool is_risky = can_break_others(library, injection, wheel.contents, target, given);
+  plan.affected = is_risky ? Affected::all_binaries : Affected::small_binaries;
 }
 
 }  // namespace truewheel

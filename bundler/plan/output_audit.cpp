@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/errors/error.h"
+#include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/metadata.h"
 #include "bundler/resolve/resolver.h"
@@ -25,16 +26,14 @@ Findings audit_contents(const WheelContents& wheel, const AuditOptions& options)
 /// The findings of the input, each of which excuses one like it in the output.
 class InheritedFindings {
  public:
-  InheritedFindings(const Findings& of_input, const Plan& plan) {
-    for (const Finding& finding : of_input.all()) {
-      for (const Key& key : keys_of(finding, plan.renamed(finding.member))) keys_.insert(key);
-    }
-  }
+  InheritedFindings(const WheelContents& input, const Plan& plan, const AuditOptions& options)
+      : input_(input), plan_(plan), options_(options) {}
 
   bool excuse(const Finding& finding) {
+    if (!keys_) audit_input();  // Most outputs give no cause to.
     bool all_known = true;
     for (const Key& key : keys_of(finding, finding.member)) {
-      if (!keys_.extract(key)) all_known = false;
+      if (!keys_->extract(key)) all_known = false;
     }
     return all_known;
   }
@@ -43,18 +42,26 @@ class InheritedFindings {
   using Key = std::tuple<FindingCode, std::string, std::string>;
 
   static std::vector<Key> keys_of(const Finding& finding, const std::string& member) {
-    // A need that was unmet and is still unmet is one finding, wherever the library now is.
-    const FindingCode code =
-        finding.code == FindingCode::library_unreachable ? FindingCode::library_missing : finding.code;
     // The `.dist-info` folder is no member, and its name follows the version.
     const std::string place = member.ends_with(".dist-info") ? ".dist-info" : member;
     std::vector<Key> keys;
     for (const std::string& subject : finding.subjects.empty() ? std::vector{std::string()} : finding.subjects)
-      keys.emplace_back(code, place, subject);
+      keys.emplace_back(finding.code, place, subject);
     return keys;
   }
 
-  std::multiset<Key> keys_;
+  void audit_input() {
+    keys_.emplace();
+    const Findings findings = audit_contents(input_, options_);
+    for (const Finding& finding : findings.all()) {
+      for (const Key& key : keys_of(finding, plan_.renamed(finding.member))) keys_->insert(key);
+    }
+  }
+
+  const WheelContents& input_;
+  const Plan& plan_;
+  const AuditOptions& options_;
+  std::optional<std::multiset<Key>> keys_;
 };
 
 /// Whether the output may not have the finding at all, whatever its severity and whatever the input had.
@@ -63,6 +70,23 @@ bool breaks_guarantee(const Finding& finding, Guarantee guarantee) {
                                         FindingCode::libpython_needed};
   if (guarantee == Guarantee::repaired) return finding.kind().after_repair == AfterRepair::gone;
   return guarantee == Guarantee::earned_tags && contains(about_tags, finding.code);
+}
+
+bool stops_output(const Finding& finding, const Plan& plan, InheritedFindings& inherited) {
+  if (breaks_guarantee(finding, plan.guarantee)) return true;
+  if (plan.guarantee == Guarantee::repaired && finding.kind().after_repair == AfterRepair::reported) return false;
+  return finding.is_error() && !inherited.excuse(finding);
+}
+
+/// A repair has planned its warnings, and adds the errors that it leaves. An edit tells of the warnings that it brings,
+/// and of those about a library that it adds, which it was probably meant to end.
+bool is_worth_telling(const Finding& finding, const Plan& plan, InheritedFindings& inherited) {
+  if (plan.guarantee == Guarantee::repaired) return finding.is_error() && !contains(plan.warnings, finding.text());
+  if (finding.is_error()) return false;
+  const auto is_its_subject = [&](const Addition& addition) {
+    return contains(finding.subjects, base_name(addition.member));
+  };
+  return std::ranges::any_of(plan.additions, is_its_subject) || !inherited.excuse(finding);
 }
 
 /// Each need must be met by the very file that the plan chose for it.
@@ -88,23 +112,18 @@ void compare_suppliers(const WheelContents& output, const Plan& plan, const Audi
 std::vector<std::string> audit_output(const WheelContents& input, const WheelContents& output, const Plan& plan,
                                       const AuditOptions& options) {
   const bool is_repair = plan.guarantee == Guarantee::repaired;
-  const Findings findings = audit_contents(output, options);
-  std::optional<InheritedFindings> inherited;  // Most outputs give no cause to audit the input.
-  const auto is_new = [&](const Finding& finding) {
-    if (!inherited) inherited.emplace(audit_contents(input, options), plan);
-    return !inherited->excuse(finding);
-  };
-
+  InheritedFindings inherited(input, plan, options);
   Problems problems;
   std::vector<std::string> warnings;
+
+  const Findings findings = audit_contents(output, options);
   for (const Finding& finding : findings.all()) {
-    const bool can_stop = finding.is_error() && !(is_repair && finding.kind().after_repair == AfterRepair::reported);
-    if (breaks_guarantee(finding, plan.guarantee) || (can_stop && is_new(finding))) {
+    if (stops_output(finding, plan, inherited)) {
+      // The remedies send the user to a repair.
       problems.add("the result would fail its check [{}]: {}", finding.kind().name,
                    is_repair ? finding.message : finding.text());
-    } else if (is_repair ? finding.is_error() : !finding.is_error() && is_new(finding)) {
-      // A repair has planned its own warnings, and adds the errors that it leaves. An edit tells what it brings.
-      if (!contains(plan.warnings, finding.text())) warnings.push_back(finding.text());
+    } else if (is_worth_telling(finding, plan, inherited)) {
+      warnings.push_back(finding.text());
     }
   }
   if (!plan.suppliers.empty()) compare_suppliers(output, plan, options, problems);

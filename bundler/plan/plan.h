@@ -71,13 +71,21 @@ enum class Guarantee {
   repaired,     // Nothing that a repair removes; see `AfterRepair`.
 };
 
+/// The binaries of the input that the audit of an edit must read, since their findings may change.
+enum class Affected {
+  no_binary,
+  /// A library is added that nothing supplied before, so no binary that worked can stop working. The small ones are
+  /// read, at about the cost of the copy, to see that those which need it are served.
+  small_binaries,
+  all_binaries,
+};
+
 struct Plan {
   WheelName output_name;
   Guarantee guarantee = Guarantee::nothing_new;
   /// The wheel is already as asked, and is copied byte for byte, if at all.
   bool keeps_input = false;
-  /// Findings about the input's binaries may change, so the audit must read them.
-  bool affects_binaries = false;
+  Affected affected = Affected::no_binary;
 
   std::vector<Addition> additions;
   // These name members as the input does.

@@ -103,7 +103,7 @@ void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, P
     return wheel.access.text(member);
   };
   for (const auto& [member, text] : patched_texts(patches, read)) {
-    if (member == wheel.contents.dist_info + declarations_file) plan.affects_binaries = true;
+    if (member == wheel.contents.dist_info + declarations_file) plan.affected = Affected::all_binaries;
     if (wheel.contents.find(member) == nullptr) {
       plan.additions.push_back(text_addition(member, text, "made by a patch"));
     } else {

@@ -27,19 +27,19 @@ constexpr uint64_t best_deflate_ratio = 1032;
 constexpr uint16_t flag_encrypted = 1;
 constexpr uint16_t flag_descriptor = 8;
 
-class FlawList {
+class DefectList {
  public:
-  explicit FlawList(std::vector<ZipDefect>& defects) : flaws_(defects) {}
+  explicit DefectList(std::vector<ZipDefect>& defects) : defects_(defects) {}
   void add(std::string message, bool only_for_pypi = false) {
-    // A writer that has a fault has it in every member; a few examples of each severity tell the story.
+    // A writer that has a defect has it in every member, so a few examples of each severity are enough.
     constexpr ptrdiff_t most = 10;
-    if (std::ranges::count(flaws_, only_for_pypi, &ZipDefect::only_for_pypi) < most) {
-      flaws_.push_back({std::move(message), only_for_pypi});
+    if (std::ranges::count(defects_, only_for_pypi, &ZipDefect::only_for_pypi) < most) {
+      defects_.push_back({std::move(message), only_for_pypi});
     }
   }
 
  private:
-  std::vector<ZipDefect>& flaws_;
+  std::vector<ZipDefect>& defects_;
 };
 
 struct Directory {
@@ -69,7 +69,7 @@ Header read_shared_fields(ByteReader& reader) {
 }
 
 /// Replaces each overflowed field from the ZIP64 extra field. Returns whether there is one.
-bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const std::string& name, FlawList& defects) {
+bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const std::string& name, DefectList& defects) {
   bool found = false;
   for (ByteReader list(extra, "an extra field"); list.remaining() >= 4;) {
     const uint16_t id = list.u16();
@@ -87,7 +87,7 @@ bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const s
   return found;
 }
 
-Directory find_directory(const ByteSource& source, FlawList& defects) {
+Directory find_directory(const ByteSource& source, DefectList& defects) {
   const uint64_t tail_at = source.size() - std::min<uint64_t>(source.size(), end_size + 0xFFFF);
   const std::string tail = source.read(tail_at, source.size() - tail_at);
   const size_t found = tail.size() < end_size ? std::string::npos : tail.rfind(end_signature, tail.size() - end_size);
@@ -130,7 +130,7 @@ Directory find_directory(const ByteSource& source, FlawList& defects) {
   return directory;
 }
 
-ZipEntry read_central_header(ByteReader& reader, Header& header, FlawList& defects) {
+ZipEntry read_central_header(ByteReader& reader, Header& header, DefectList& defects) {
   if (reader.u32() != central_signature) fail("the central directory is damaged");
   reader.skip(2);  // The version that made it.
   header = read_shared_fields(reader);
@@ -173,7 +173,7 @@ uint64_t read_descriptor(const ByteSource& source, uint64_t offset, bool wide, H
 }
 
 /// Sets `entry.data_offset` and returns where the member ends.
-uint64_t read_local_header(const ByteSource& source, const Header& central, ZipEntry& entry, FlawList& defects) {
+uint64_t read_local_header(const ByteSource& source, const Header& central, ZipEntry& entry, DefectList& defects) {
   const std::string bytes = source.read(central.local_offset, local_size + central.name_length, "its header");
   ByteReader reader(bytes, "its header");
   if (reader.u32() != local_signature) fail("its local header is damaged");
@@ -200,7 +200,7 @@ uint64_t read_local_header(const ByteSource& source, const Header& central, ZipE
 
 /// Members must tile the file from its first byte to the directory: streaming readers see whatever lies between.
 void read_local_headers(const ByteSource& source, const std::vector<Header>& headers, uint64_t directory_start,
-                        std::vector<ZipEntry>& entries, FlawList& defects) {
+                        std::vector<ZipEntry>& entries, DefectList& defects) {
   std::vector<size_t> order(headers.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t i) { return headers[i].local_offset; });
@@ -237,7 +237,7 @@ DosTime valid_dos_time(DosTime time) {
 
 ZipArchive read_zip(const ByteSource& source) {
   ZipArchive archive;
-  FlawList defects(archive.defects);
+  DefectList defects(archive.defects);
   const Directory directory = find_directory(source, defects);
   const std::string bytes = source.read(directory.offset + directory.shift, directory.size);
   std::vector<Header> headers;

@@ -81,8 +81,11 @@ void unpack_packages(const Repositories& repositories, const std::vector<LockedP
   const std::string root = scratch.new_path();
   make_folders(root);
   write_file_tree(payloads, root);
-  if (!fill_in_place) return move_into_place(root, folder);
-  for (const std::string& name : list_folder(root)) move_into_place(join_path(root, name), join_path(folder, name));
+  if (fill_in_place) {
+    for (const std::string& name : list_folder(root)) move_into_place(join_path(root, name), join_path(folder, name));
+  } else {
+    move_into_place(root, folder);
+  }
 }
 
 }  // namespace truewheel

@@ -43,11 +43,10 @@ class WheelFlow {
     scan();
     plan();
     // Whatever more the audit has to read is read while the members are copied.
-    std::future<WheelContents> input =
-        std::async(needs_deeper_scan() ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                   [this] { return audited_input(); });
+    std::future<WheelContents> more;
+    if (audit_depth() != job_.depth) more = std::async([this] { return scan_again(audit_depth()); });
     const std::optional<WheelContents> written = apply();
-    audit(input.get(), written);
+    audit(more.valid() ? more.get() : std::move(scan_.contents), written);
     return std::move(plan_);
   }
 
@@ -55,7 +54,11 @@ class WheelFlow {
 
  private:
   bool reads_everything() const { return job_.depth == ScanDepth::everything; }
-  bool needs_deeper_scan() const { return plan_.affects_binaries && job_.depth == ScanDepth::names; }
+
+  ScanDepth audit_depth() const {
+    if (job_.depth != ScanDepth::names || plan_.affected == Affected::no_binary) return job_.depth;
+    return plan_.affected == Affected::small_binaries ? ScanDepth::small_binaries : ScanDepth::binaries;
+  }
 
   void scan() {
     if (reads_everything()) link_warnings_ = wheel_.turn_links_into_copies();
@@ -84,15 +87,23 @@ class WheelFlow {
     return std::nullopt;
   }
 
-  /// A member that the deeper scan finds damaged is so in the input, and is no reason to refuse the edit.
-  WheelContents audited_input() const {
-    return needs_deeper_scan() ? scan_wheel(wheel_, ScanDepth::binaries).contents : scan_.contents;
-  }
+  /// A member that this finds damaged is so in the input, and is no reason to refuse the edit.
+  WheelContents scan_again(ScanDepth depth) const { return scan_wheel(wheel_, depth).contents; }
 
   void audit(const WheelContents& input, const std::optional<WheelContents>& written) const {
     if (plan_.keeps_input && plan_.guarantee == Guarantee::nothing_new) return;
     // Without a written wheel the plan tells all, unless it is a repair: the result of an ELF edit is not foreseen.
     if (!written && plan_.guarantee == Guarantee::repaired) return;
+    try {
+      audit_against(input, written);
+    } catch (const Error&) {
+      if (audit_depth() != ScanDepth::small_binaries) throw;
+      // A large binary may supply what seems to be missing, so a refusal rests on all of them.
+      audit_against(scan_again(ScanDepth::binaries), written);
+    }
+  }
+
+  void audit_against(const WheelContents& input, const std::optional<WheelContents>& written) const {
     const WheelContents planned = planned_contents(input, plan_);
     log_warnings(audit_output(input, written ? with_unchanged_facts(*written, planned) : planned, plan_, job_.audit));
   }

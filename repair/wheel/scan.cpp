@@ -63,16 +63,20 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, co
   }
 }
 
+bool is_read_at(ScanDepth depth, const ZipEntry& entry) {
+  constexpr uint64_t large_member = 64 << 20;
+  if (depth == ScanDepth::names || depth == ScanDepth::everything) return depth == ScanDepth::everything;
+  if (entry.name.ends_with(".py") || entry.name.ends_with(".h")) return false;
+  return depth == ScanDepth::binaries || entry.size < large_member;
+}
+
 Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,
                           Progress* progress) {
   Inspection result{
       .member = {
           .name = entry.name, .size = entry.size, .crc = entry.crc, .mode = entry.mode, .is_link = entry.is_link}};
   try {
-    const bool is_source = entry.name.ends_with(".py") || entry.name.ends_with(".h");
-    if (depth == ScanDepth::everything || (depth == ScanDepth::binaries && !is_source)) {
-      read_content(wheel, entry, depth, keep_at, progress, result);
-    }
+    if (is_read_at(depth, entry)) read_content(wheel, entry, depth, keep_at, progress, result);
   } catch (const Error& error) {
     result.damage = {entry.name, error.what(), false};
   }

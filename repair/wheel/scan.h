@@ -11,9 +11,10 @@
 namespace truewheel {
 
 enum class ScanDepth {
-  names,       // Only the metadata is read.
-  binaries,    // The first bytes of all but `.py` and `.h` files, and each ELF file as far as its tables.
-  everything,  // Every member is inflated, hashed and checked against its CRC.
+  names,           // Only the metadata is read.
+  small_binaries,  // As `binaries`, for the members under 64 MiB. A larger one takes long to inflate.
+  binaries,        // The first bytes of all but `.py` and `.h` files, and each ELF file as far as its tables.
+  everything,      // Every member is inflated, hashed and checked against its CRC.
 };
 
 /// A member's content in a scratch file, with the blocks of its compressed stream.

@@ -82,7 +82,7 @@ TEST(EditPlan, ALocalVersionRenamesTheFoldersThatHoldIt) {
   EXPECT_EQ(output.metadata, "Name: demo\nVersion: 1.0+cu13\n");
   EXPECT_NE(output.find("demo-1.0+cu13.data/platlib/ext.so"), nullptr);
   EXPECT_EQ(plan.renamed("demo-1.0.dist-info/"), "demo-1.0+cu13.dist-info/");
-  EXPECT_FALSE(plan.affects_binaries);
+  EXPECT_EQ(plan.affected, Affected::no_binary);
 }
 
 TEST(EditPlan, AWheelThatIsAsAskedIsKept) {

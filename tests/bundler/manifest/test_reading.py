@@ -57,7 +57,7 @@ def test_a_manifest_works_as_it_was_saved(tmp_path, plain, how):
 def test_a_manifest_in_utf_16_is_refused_by_name(tmp_path, plain, encoding):
     path = tmp_path / "truewheel.toml"
     path.write_bytes(f"\ufeff{TEXT}".encode(encoding))
-    refused(plain, tmp_path, "--manifest", path, status=2, naming=[path.name, "UTF-16", "UTF-8"])
+    refused(plain, tmp_path, "--manifest", path, status=1, naming=[path.name, "UTF-16", "UTF-8"])
 
 
 @pytest.mark.parametrize(("text", "line", "fact"), MISTAKES, ids=lambda value: str(value)[-24:])

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -48,7 +49,10 @@ class Release:
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(self.stores.aws.get(wheel.name))
         assert self.stores.r2.get(wheel.name) == path.read_bytes()
-        assert set(members_of(path)) - set(members_of(wheel)) == {"demo/lib/libnuma.so.1", "demo/lib/libnuma.so"}
+        added = {
+            name.removeprefix("demo-1.0+rocm.dist-info/") for name in set(members_of(path)) - set(members_of(wheel))
+        }
+        assert added == {"demo/lib/libnuma.so.1", "demo/lib/libnuma.so", "truewheel.json", "sboms/truewheel.cdx.json"}
         assert_record_is_right(path)
         metadata = read_member(path, "demo-1.0+rocm.dist-info/METADATA")
         assert b"triton==3.6.0" in metadata
@@ -193,3 +197,25 @@ def test_the_wrong_store_is_pointed_out(stores, release):
     assert f"no store holds `{release.wheels[0].name}`" in mistyped
     assert "no store held 2 wheels" in mistyped
     assert "no store" not in log(stores.aws.folder, *hotfix, "--overwrite", status=0)
+
+
+def test_an_injection_with_a_new_version_keeps_the_sbom_true(stores, release, tmp_path):
+    first = release.wheels[0]
+    other = library(tmp_path / "libother.so", "")
+    truewheel("inject", first, "-w", tmp_path / "injected", "--library", other, "--dest", "demo/lib")
+    stores.aws.put(first.name, (tmp_path / "injected" / first.name).read_bytes())
+    release.rebuild_pages([tmp_path / "injected" / first.name])
+
+    release.hotfix("--local-version", "fix", "-w", tmp_path / "kept")
+    (result,) = (tmp_path / "kept").iterdir()
+    truewheel("check", "--strict", result)
+    sbom = json.loads(read_member(result, "demo-1.0+fix.dist-info/sboms/truewheel.cdx.json"))
+    assert sbom["metadata"]["component"]["version"] == "1.0+fix"
+    assert [each["name"] for each in sbom["components"]] == ["libnuma.so", "libnuma.so.1", "libother.so"]
+
+
+def test_a_library_that_check_would_fail_is_not_published(stores, release, tmp_path):
+    before = stores.state()
+    release.numa = library(tmp_path / "libnuma.so.1", "", library(tmp_path / "libgone.so", ""))
+    assert "[library-missing]" in release.hotfix("--overwrite", status=1).stderr
+    assert stores.state() == before

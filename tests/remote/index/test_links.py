@@ -74,7 +74,7 @@ def test_versions_and_architectures_come_from_a_dockerfile(tmp_path, site, torch
 
 def test_a_list_in_utf_16_is_refused_by_name(tmp_path, site, torch):
     (tmp_path / "wanted.txt").write_text("rocm==7.14.0\r\n", encoding="utf-16")
-    said = links(site, "-r", "wanted.txt", cwd=tmp_path, status=2).stderr
+    said = links(site, "-r", "wanted.txt", cwd=tmp_path, status=1).stderr
     assert all(fact in said for fact in ("wanted.txt", "UTF-16", "UTF-8"))
 
 

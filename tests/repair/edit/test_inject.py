@@ -8,7 +8,7 @@ from support.tool import truewheel
 from support.wheels import assert_record_is_right, make_wheel, only_wheel, read_member
 
 TAG = "py3-none-manylinux_2_28_x86_64"
-RECORD = "demo-1.0.dist-info/RECORD"
+WRITTEN = [f"demo-1.0.dist-info/{name}" for name in ("RECORD", "truewheel.json", "sboms/truewheel.cdx.json")]
 NUMA = "int numa(void) { return 7; }"
 
 
@@ -39,7 +39,7 @@ def test_a_library_that_is_opened_by_its_bare_name(tmp_path, numa, installer):
     printed = inject(tmp_path, wheel, numa, "--soname", "libnuma.so.1", "--alias", "libnuma.so").stdout
     result = only_wheel(tmp_path / "out")
     assert (printed, result.name) == (f"{result}\n", wheel.name)
-    assert changed_members(wheel, result) == {"demo/lib/libnuma.so.1", "demo/lib/libnuma.so", RECORD}
+    assert changed_members(wheel, result) == {"demo/lib/libnuma.so.1", "demo/lib/libnuma.so", *WRITTEN}
     assert (
         read_member(result, "demo/lib/libnuma.so") == read_member(result, "demo/lib/libnuma.so.1") == numa.read_bytes()
     )
@@ -54,7 +54,7 @@ def test_a_rerun_skips_and_only_missing_names_are_added(tmp_path, numa):
     assert list(tmp_path.glob("out/*")) == []
     inject(tmp_path, wheel, numa, "--alias", "libnuma.so")
     result = only_wheel(tmp_path / "out")
-    assert changed_members(wheel, result) == {"demo/lib/libnuma.so", RECORD}
+    assert changed_members(wheel, result) == {"demo/lib/libnuma.so", *WRITTEN}
     first = result.read_bytes()
     assert "skipped" in inject(tmp_path, result, numa, "--alias", "libnuma.so").stderr
     numa.touch()
@@ -62,12 +62,12 @@ def test_a_rerun_skips_and_only_missing_names_are_added(tmp_path, numa):
     assert result.read_bytes() == first
 
 
-def test_other_members_are_never_inflated(tmp_path, numa):
+def test_other_members_are_copied_even_when_damaged(tmp_path, numa):
     wheel = make_wheel(tmp_path, {"demo/lib/libbig.so": numa}, tag=TAG)
     compressed = stored_members(wheel)["demo/lib/libbig.so"][2]
     wheel.write_bytes(wheel.read_bytes().replace(compressed, b"\xff" * len(compressed)))
     inject(tmp_path, wheel, numa)
-    assert changed_members(wheel, only_wheel(tmp_path / "out")) == {"demo/lib/libnuma.so.1", RECORD}
+    assert changed_members(wheel, only_wheel(tmp_path / "out")) == {"demo/lib/libnuma.so.1", *WRITTEN}
 
 
 def test_stored_members_and_folders_stay_as_they_are(tmp_path, numa):
@@ -78,7 +78,7 @@ def test_stored_members_and_folders_stay_as_they_are(tmp_path, numa):
         for name in reversed(source.namelist()):
             archive.writestr(name, source.read(name))
     inject(tmp_path, wheel, numa)
-    assert changed_members(wheel, only_wheel(tmp_path / "out")) == {"demo/lib/libnuma.so.1", RECORD}
+    assert changed_members(wheel, only_wheel(tmp_path / "out")) == {"demo/lib/libnuma.so.1", *WRITTEN}
 
 
 @pytest.mark.parametrize(

@@ -175,7 +175,7 @@ MANIFESTS = {
     "limit of 4 MiB": "#" * (4 * MIB + 1),
     "over 2000 dots": "a" + ".a" * 100_000 + " = 1",
     "nested value depth": "exclude = " + "[" * 100_000,
-    "over 8 deep": 'exclude = ["' + "${A:-" * 100_000 + '"]',
+    "limit of 8 levels": 'exclude = ["' + "${A:-" * 100_000 + '"]',
 }
 
 
@@ -247,4 +247,4 @@ def test_an_rpm_repository_and_its_lock_file(tmp_path):
     sysroot = ["sysroot", "--repo", tmp_path / "repo", "-d", tmp_path / "root"]
     assert_refused("repomd.xml` is over the limit of 16 MiB", *sysroot, "a")
     assert_refused("lock` is over the limit of 16 MiB", *sysroot, "--lock", sparse(tmp_path / "lock", 16 * MIB + 1))
-    assert_refused("more than 8 deep", *sysroot, "--lock", written(tmp_path / "lock", "[" * MIB))
+    assert_refused("64 levels", *sysroot, "--lock", written(tmp_path / "lock", "[" * MIB))
