@@ -46,7 +46,8 @@ class WheelFlow {
     std::future<WheelContents> more;
     if (audit_depth() != job_.depth) more = std::async([this] { return scan_again(audit_depth()); });
     const std::optional<WheelContents> written = apply();
-    audit(more.valid() ? more.get() : std::move(scan_.contents), written);
+    if (more.valid()) scan_.contents = more.get();
+    audit(scan_.contents, written);
     return std::move(plan_);
   }
 
