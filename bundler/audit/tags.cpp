@@ -9,11 +9,14 @@
 namespace truewheel {
 namespace {
 
-/// Needs are resolved under the most lenient policy. A library that an older tag does not promise may be excluded.
-void drop_excluded(const Policy& policy, const Manifest& manifest, std::vector<Violation>& violations) {
+/// Needs are resolved under the most lenient policy, which leaves to the system some libraries that an older tag does
+/// not promise. The declarations may say that something else supplies those.
+void drop_declared(const Policy& policy, const Manifest& manifest, std::vector<Violation>& violations) {
   std::erase_if(violations, [&](const Violation& violation) {
-    return !violation.library.empty() && !policy.allows_library(violation.library) &&
-           matching_pattern(manifest.exclude, violation.library) != nullptr;
+    const std::string& name = violation.library;
+    if (name.empty() || policy.allows_library(name)) return false;
+    const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
+    return matching_pattern(manifest.exclude, name) != nullptr || std::ranges::any_of(manifest.siblings, supplies_it);
   });
 }
 
@@ -29,7 +32,7 @@ void audit_tag(const std::string& platform, const PlatformTag& tag, const Resolu
                  fmt::format("`{}` is older than any system with that architecture", platform));
     return;
   }
-  drop_excluded(*result.policy, rules.manifest, result.violations);
+  drop_declared(*result.policy, rules.manifest, result.violations);
   if (result.violations.empty() || !reported_policies.insert(result.policy->name).second) return;
 
   const Policy* best = best_policy(rules.target, resolution, rules.check_isa);

@@ -62,8 +62,6 @@ std::string Sysroot::host_path(const std::string& path) const {
 
 std::vector<std::string> Sysroot::candidates_for(const std::string& path) const {
   if (holds(path) || belongs_to_system(path)) return {host_path(path)};
-  // A link such as /opt/sdk -> /usr/local/cuda leads to this machine's files as well.
-  if (belongs_to_system(real_path(path).value_or(path))) return {host_path(path)};
   return {host_path(path), path};
 }
 
@@ -80,10 +78,16 @@ std::optional<std::string> Sysroot::resolve(const std::string& host_path) const 
   const WalkedPath walked = walk_path(host_path.substr(root.size()), [&](const std::string& place) -> PathEntry {
     const std::string path = on_machine(place);
     std::optional<std::string> target = read_link(path);
+    // A path of this machine may lead into the sysroot, whose absolute links stay inside it all the same.
+    if (target && target->starts_with('/') && root.empty() && holds(path)) target = folder_ + *target;
     return {target || access(path.c_str(), F_OK) == 0, std::move(target)};
   });
   if (walked.end == WalkedPath::End::absent) return std::nullopt;
-  if (walked.end == WalkedPath::End::found) return on_machine(walked.place);
+  if (walked.end == WalkedPath::End::found) {
+    const std::string real = on_machine(walked.place);
+    const bool strays_to_system = !holds(real) && belongs_to_system(real) && !belongs_to_system(host_path);
+    return strays_to_system ? std::nullopt : std::optional(real);
+  }
 
   std::set<std::string> cycle;  // The first links may only lead to it.
   for (size_t i = walked.links.size() / 2; i < walked.links.size(); ++i) cycle.insert(on_machine(walked.links[i]));

@@ -23,7 +23,8 @@ class Sysroot {
   /// The first of those that exists, resolved.
   std::optional<std::string> find(const std::string& path) const;
   /// Resolves the symlinks of a path on this machine. Inside the sysroot, absolute links and `..` stay inside it.
-  /// Nothing when the file is absent; a cycle of links is an error that names it.
+  /// Nothing when the file is absent, or when links lead past a sysroot to this machine's system folders. A cycle of
+  /// links is an error that names it.
   std::optional<std::string> resolve(const std::string& host_path) const;
 
  private:

@@ -88,7 +88,8 @@ class DeclarationFinder {
     if (depth > deepest) fail("`{}` is over {} folders deep; is there a cycle of symlinks?", path, deepest);
     const std::optional<std::string> source = system_.sysroot().resolve(path);
     if (!source) {
-      found_.problems.add("`{}` ({}) is a symlink to nothing", path, rule.origin.place);
+      found_.problems.add("`{}` ({}) is a symlink to nothing{}", path, rule.origin.place,
+                          system_.sysroot().folder().empty() ? "" : " that the target has");
       return;
     }
     if (!is_plain_relative_path(member) || !is_utf8(member)) {

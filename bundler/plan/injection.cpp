@@ -16,6 +16,7 @@
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/symbol_versions.h"
 #include "formats/python/installed_path.h"
+#include "formats/python/requirement.h"
 
 namespace truewheel {
 namespace {
@@ -70,10 +71,9 @@ void warn_of_new_folder(const WheelContents& wheel, const std::string& member, P
                                       did_you_mean(dest, std::vector<std::string>(folders.begin(), folders.end()))));
 }
 
-/// The library's own names, and every library that it needs or may open.
-std::vector<std::string> names_around(const Binary& library, const Injection& injection) {
+/// Every library that it needs or may open.
+std::vector<std::string> names_used_by(const Binary& library) {
   std::vector<std::string> names;
-  std::ranges::transform(injection.members, std::back_inserter(names), base_name);
   for (const auto* list : {&library.elf->needed, &library.elf->filtees, &library.dlopen_names}) {
     names.insert(names.end(), list->begin(), list->end());
   }
@@ -91,23 +91,51 @@ void declare_injected(const Binary& library, const Injection& injection, Manifes
   }
 }
 
+void keep_exclusion(const std::string& name_or_path, const Manifest& given, Manifest& kept) {
+  const std::string name = base_name(name_or_path);
+  if (const Pattern* pattern = matching_pattern(given.exclude, name)) {
+    kept.exclude.push_back(*pattern);
+  } else if (matching_pattern(given.exclude, name_or_path) != nullptr) {
+    kept.exclude.push_back({name});  // No path of the machine is kept.
+  }
+}
+
+/// Keeps only that the sibling supplies this name, beside whatever the wheel says of it already.
+void keep_sibling(const SiblingRule& sibling, const std::string& name, Manifest& kept) {
+  auto rule = std::ranges::find_if(kept.siblings, [&](const SiblingRule& other) {
+    return normal_name(other.distribution) == normal_name(sibling.distribution) && other.dir == sibling.dir;
+  });
+  if (rule == kept.siblings.end()) {
+    rule = kept.siblings.insert(
+        rule, {.distribution = sibling.distribution, .via = sibling.via, .dir = sibling.dir, .optional = true});
+  }
+  if (!any_glob_matches(rule->libraries, name)) rule->libraries.push_back(name);
+}
+
 /// Keeps the given declarations on which the library relies, so that `check` passes it without them.
 void keep_what_it_relies_on(const Binary& library, const Injection& injection, const Manifest& given, Manifest& kept) {
-  for (const std::string& used : names_around(library, injection)) {
+  for (const std::string& member : injection.members) keep_exclusion(base_name(member), given, kept);
+  for (const std::string& used : names_used_by(library)) {
     const std::string name = base_name(used);
-    if (const Pattern* pattern = matching_pattern(given.exclude, name)) {
-      kept.exclude.push_back(*pattern);
-    } else if (matching_pattern(given.exclude, used) != nullptr) {
-      kept.exclude.push_back({name});  // No path of the machine is kept.
-    }
+    keep_exclusion(used, given, kept);
     if (const Pattern* pattern = matching_pattern(given.optional_plugins, name))
       kept.optional_plugins.push_back(*pattern);
     for (const SiblingRule& sibling : given.siblings) {
-      if (any_glob_matches(sibling.libraries, name)) kept.add(sibling);
+      if (any_glob_matches(sibling.libraries, name)) keep_sibling(sibling, name, kept);
     }
   }
   if (const Pattern* pattern = matching_pattern(given.optional_members, library.member))
     kept.optional_members.push_back(*pattern);
+}
+
+bool has_member_named(const WheelContents& wheel, const std::string& name) {
+  return std::ranges::any_of(wheel.members, [&](const Member& member) { return base_name(member.name) == name; });
+}
+
+/// Whether the library's own audit depends on a member, however large.
+bool uses_members(const Binary& library, const WheelContents& wheel) {
+  return std::ranges::any_of(names_used_by(library),
+                             [&](const std::string& used) { return has_member_named(wheel, base_name(used)); });
 }
 
 /// Whether a binary that passes its audit today could fail it once the library is there.
@@ -123,9 +151,8 @@ bool can_break_others(const Binary& library, const Injection& injection, const W
   return std::ranges::any_of(injection.members, [&](const std::string& added) {
     const std::string name = base_name(added);
     const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
-    const auto has_its_name = [&](const Member& member) { return base_name(member.name) == name; };
     return most_lenient_policy(target).allows_library(name) || matching_pattern(given.exclude, name) != nullptr ||
-           std::ranges::any_of(given.siblings, supplies_it) || std::ranges::any_of(wheel.members, has_its_name);
+           std::ranges::any_of(given.siblings, supplies_it) || has_member_named(wheel, name);
   });
 }
 
@@ -185,8 +212,9 @@ void plan_injection(const EditedWheel& wheel, const Injection& injection, const 
   keep_what_it_relies_on(library, injection, given, kept);
   plan_declarations(wheel.contents, kept, plan);
 
-  const bool is_risky = can_break_others(library, injection, wheel.contents, target, given);
-  plan.affected = is_risky ? Affected::all_binaries : Affected::small_binaries;
+  const bool concerns_all =
+      uses_members(library, wheel.contents) || can_break_others(library, injection, wheel.contents, target, given);
+  plan.affected = concerns_all ? Affected::all_binaries : Affected::small_binaries;
 }
 
 }  // namespace truewheel

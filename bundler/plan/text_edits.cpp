@@ -72,8 +72,10 @@ std::string relabelled_metadata(const std::string& text, const std::string& labe
 void relabel_own_files(const EditedWheel& wheel, const std::string& label, Plan& plan) {
   const std::string& dist_info = wheel.contents.dist_info;
   const std::string data = dist_info.substr(0, dist_info.rfind('.')) + ".data/";
-  const auto with_new_paths = [&](const std::string& text) {
-    return replace_all(text, data, relabelled_path(data, label));
+  const auto with_new_paths = [&](std::string text) {
+    for (const std::string& folder : {data, dist_info + "/"})
+      text = replace_all(text, folder, relabelled_path(folder, label));
+    return text;
   };
   const std::string reason = "it names the version";
 

@@ -67,8 +67,10 @@ std::string sbom_for_version(const std::string& text, const WheelName& wheel) {
   try {
     Json document = parse_json(text);
     Json& subject = document.at("metadata").at("component");
-    for (Json& dependency : document.at("dependencies")) {
-      if (dependency.at("ref") == subject.at("bom-ref")) dependency["ref"] = wheel_url(wheel);
+    if (document.contains("dependencies")) {
+      for (Json& dependency : document.at("dependencies")) {
+        if (dependency.at("ref") == subject.at("bom-ref")) dependency["ref"] = wheel_url(wheel);
+      }
     }
     subject["bom-ref"] = wheel_url(wheel);
     subject["version"] = wheel.version;

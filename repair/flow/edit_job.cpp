@@ -27,7 +27,8 @@ std::vector<std::string> edit_wheels(const EditJob& job) {
     return plan_edit(wheel, access, options, sources);
   };
   const bool retags = !options.platforms.empty();
-  const AuditOptions audit{.manifest = retags || options.injection ? options.declarations : ManifestSources(),
+  // An injection keeps in the wheel the declarations that it relies on, and must pass on those. New tags keep none.
+  const AuditOptions audit{.manifest = retags ? options.declarations : ManifestSources(),
                            .check_isa = options.check_isa};
 
   std::vector<std::string> paths;

@@ -16,6 +16,10 @@ void log_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) log_warning("{}", warning);
 }
 
+bool is_large(const Member& member) {
+  return member.size >= large_member_size;
+}
+
 /// The writer makes no links, and an edit may not change what it was not asked to.
 void require_no_links(const WheelContents& wheel) {
   const auto link = std::ranges::find_if(wheel.members, &Member::is_link);
@@ -95,11 +99,21 @@ class WheelFlow {
     if (plan_.keeps_input && plan_.guarantee == Guarantee::nothing_new) return;
     // Without a written wheel the plan tells all, unless it is a repair: the result of an ELF edit is not foreseen.
     if (!written && plan_.guarantee == Guarantee::repaired) return;
+    if (audit_depth() == ScanDepth::small_binaries && std::ranges::any_of(input.members, is_large)) {
+      audit_without_large_members(input, written);
+    } else {
+      audit_against(input, written);
+    }
+  }
+
+  /// A large binary may supply what seems to be missing, so a refusal rests on all of them.
+  void audit_without_large_members(const WheelContents& input, const std::optional<WheelContents>& written) const {
     try {
       audit_against(input, written);
-    } catch (const Error&) {
-      if (audit_depth() != ScanDepth::small_binaries) throw;
-      // A large binary may supply what seems to be missing, so a refusal rests on all of them.
+      log_info("Members of {} MiB or more were not read; `truewheel check` shows whether they find what was added.",
+               large_member_size >> 20);
+    } catch (const Error& error) {
+      if (error.status() != ExitStatus::refused) throw;
       audit_against(scan_again(ScanDepth::binaries), written);
     }
   }

@@ -64,10 +64,9 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, co
 }
 
 bool is_read_at(ScanDepth depth, const ZipEntry& entry) {
-  constexpr uint64_t large_member = 64 << 20;
   if (depth == ScanDepth::names || depth == ScanDepth::everything) return depth == ScanDepth::everything;
   if (entry.name.ends_with(".py") || entry.name.ends_with(".h")) return false;
-  return depth == ScanDepth::binaries || entry.size < large_member;
+  return depth == ScanDepth::binaries || entry.size < large_member_size;
 }
 
 Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,

@@ -10,9 +10,12 @@
 
 namespace truewheel {
 
+/// From this size on, a member takes long to inflate.
+constexpr uint64_t large_member_size = 64 << 20;
+
 enum class ScanDepth {
   names,           // Only the metadata is read.
-  small_binaries,  // As `binaries`, for the members under 64 MiB. A larger one takes long to inflate.
+  small_binaries,  // As `binaries`, but for large members.
   binaries,        // The first bytes of all but `.py` and `.h` files, and each ELF file as far as its tables.
   everything,      // Every member is inflated, hashed and checked against its CRC.
 };

@@ -56,6 +56,12 @@ TEST(Audit, ATagMustBeEarned) {
   const WheelContents old = plain_wheel({{"p/ext.so", plain_module({"libmvec.so.1"})}}, "manylinux_2_17_x86_64");
   EXPECT_THAT(codes_of(old), ElementsAre("tag-unearned"));
   EXPECT_THAT(codes_of(old, {.manifest = {.exclude = {"libmvec.so.1"}}}), IsEmpty());
+
+  WheelContents with_sibling = old;
+  with_sibling.metadata += "Requires-Dist: kit\n";
+  with_sibling.declarations =
+      declarations_text({.siblings = {{.distribution = "kit", .dir = "kit", .libraries = {"libmvec*"}}}});
+  EXPECT_THAT(codes_of(with_sibling), IsEmpty());
 }
 
 TEST(Audit, SymbolVersionsFollowTheLoader) {

@@ -1,10 +1,11 @@
 """Configure (`sdk library`, `sdk file`) and repair make one search, so they find the same file or none."""
 
 import json
+from pathlib import Path
 
 import pytest
 from support.elf import library
-from support.tool import truewheel
+from support.tool import run, truewheel
 from support.wheels import make_wheel, only_wheel, read_member
 
 
@@ -51,3 +52,19 @@ def test_a_bare_name_takes_a_versioned_file(tmp_path, repair):
 def test_a_part_of_glibc_is_refused_by_both(repair):
     assert "cannot be bundled" in truewheel("sdk", "library", "libm.so.6", status=1).stderr
     assert "cannot be bundled" in repair('[[library]]\nname = "libm.so.6"\n', status=1).stderr
+
+
+def test_no_link_leads_past_a_sysroot_to_the_hosts_library(tmp_path, repair):
+    host = Path(run("gcc", "-print-file-name=libyaml-0.so.2").stdout.strip()).resolve()
+    sysroot = tmp_path / "root"
+    (tmp_path / "to-root").symlink_to(sysroot)
+    for folder in (tmp_path / "beside", sysroot / "inside"):
+        folder.mkdir(parents=True)
+        (folder / "libq.so.1").symlink_to(host)
+    for folder in (tmp_path / "beside", tmp_path / "to-root/inside"):
+        truewheel("sdk", "library", "libq.so.1", "--search", folder)
+        truewheel("sdk", "library", "libq.so.1", "--search", folder, "--sysroot", sysroot, status=1)
+        manifest = f'[[library]]\nname = "libq.so.1"\nsearch = "{folder}"\n'
+        assert "was not found" in repair(manifest, "--sysroot", sysroot, status=1).stderr
+        manifest = f'[[file]]\nsource = "{folder}"\ndest = "demo/x"\n'
+        assert "symlink to nothing" in repair(manifest, "--sysroot", sysroot, status=1).stderr

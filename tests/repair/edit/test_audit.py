@@ -190,3 +190,29 @@ def test_the_text_of_another_systems_wheel_can_be_edited(tmp_path, platform):
     wheel = make_wheel(tmp_path, {"demo/a.py": ""}, tag=f"py3-none-{platform}")
     truewheel("edit", wheel, "-w", tmp_path / "out", "--local-version", "fix")
     assert only_wheel(tmp_path / "out").name == f"demo-1.0+fix-py3-none-{platform}.whl"
+
+
+def test_a_large_binary_that_the_library_needs_is_read_though_excluded(tmp_path):
+    (tmp_path / "map").write_text("NUMA_1 { numa; };")
+    large = library(tmp_path / "libnuma.so.1", BALLAST + NUMA, f"-Wl,--version-script={tmp_path}/map")
+    wheel = make_wheel(tmp_path, {"demo/lib/libnuma.so.1": large}, tag=TAG)
+    user = library(tmp_path / "libuser.so", USER, versioned(tmp_path / "new", "NUMA_2"), "-Wl,-rpath,$ORIGIN")
+    assert "[library-version]" in refused(tmp_path, wheel, user, "--exclude", "libnuma.so.1")
+    assert "were not read" in inject(tmp_path, wheel, library(tmp_path / "libalone.so", "")).stderr
+
+
+def test_a_sibling_from_a_manifest_joins_the_wheels_own(tmp_path):
+    def user_and_manifest(name):
+        user = library(
+            tmp_path / f"libuse{name}.so", "", library(tmp_path / f"lib{name}.so", ""), "-Wl,-rpath,$ORIGIN/../../kit"
+        )
+        (tmp_path / name).write_text(f'[[sibling]]\ndistribution = "kit"\ndir = "kit"\nlibraries = "lib{name}.so"\n')
+        return user, "--manifest", tmp_path / name
+
+    first, *flags = user_and_manifest("one")
+    built = make_wheel(tmp_path / "built", {"demo/lib/libuseone.so": first}, requires=["kit"])
+    truewheel("repair", built, "-w", tmp_path / "repaired", *flags)
+    second = user_and_manifest("two")
+    assert "[sibling-not-required]" in refused(tmp_path, make_wheel(tmp_path, {"demo/lib/a.py": ""}, tag=TAG), *second)
+    inject(tmp_path, only_wheel(tmp_path / "repaired"), *second)
+    truewheel("check", "--strict", only_wheel(tmp_path / "out"))
