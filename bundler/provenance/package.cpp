@@ -1,5 +1,7 @@
 #include "bundler/provenance/package.h"
 
+#include <fmt/format.h>
+
 #include "base/text/escapes.h"
 #include "base/text/text.h"
 #include "bundler/provenance/databases.h"

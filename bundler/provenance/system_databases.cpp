@@ -1,5 +1,7 @@
 // The package managers of operating systems.
 
+#include <span>
+
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/system/parallel.h"

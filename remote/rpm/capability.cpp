@@ -65,7 +65,7 @@ std::string_view take_word(std::string_view& text) {
 }
 
 Dependency take_dependency(std::string_view& text, int depth) {
-  if (depth > max_dependency_depth) fail("it is nested more than {} deep", max_nesting);
+  if (depth > max_dependency_depth) fail("it is nested more than {} deep", max_dependency_depth);
   Dependency dependency;
   if (!text.starts_with('(')) {
     dependency.capability.name = take_word(text);

@@ -4,6 +4,7 @@
 #include "base/text/text.h"
 #include "bundler/machine/package_names.h"
 #include "remote/rpm/capability.h"
+#include "tests/support/errors.h"
 
 namespace truewheel {
 namespace {
@@ -47,7 +48,14 @@ TEST(RpmDependency, DamageIsAnError) {
     EXPECT_THROW(parse_boolean_dependency(whole.substr(0, size)), Error);
   }
   EXPECT_THROW(parse_boolean_dependency("(a and b or c)"), Error);
-  EXPECT_THROW(parse_boolean_dependency(std::string(100000, '(')), Error);
+}
+
+TEST(RpmDependency, TooDeepNamesTheLimit) {
+  const auto nested = [](size_t depth) { return std::string(depth, '(') + "a" + std::string(depth, ')'); };
+  EXPECT_EQ(parse_boolean_dependency(nested(32)).capability.name, "a");
+  for (const size_t depth : {33, 100000}) {
+    EXPECT_TRUE(has_text(error_of([&] { parse_boolean_dependency(nested(depth)); }), "nested more than 32 deep"));
+  }
 }
 
 TEST(WellKnownPackages, FollowTheSonamesNumber) {
