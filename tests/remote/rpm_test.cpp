@@ -48,6 +48,7 @@ TEST(RpmDependency, DamageIsAnError) {
     EXPECT_THROW(parse_boolean_dependency(whole.substr(0, size)), Error);
   }
   EXPECT_THROW(parse_boolean_dependency("(a and b or c)"), Error);
+  EXPECT_THROW(parse_boolean_dependency(std::string(100000, '(')), Error);
 }
 
 TEST(RpmDependency, TooDeepNamesTheLimit) {
