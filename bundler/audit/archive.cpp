@@ -34,8 +34,8 @@ void audit_archive(const WheelContents& wheel, Findings& findings) {
       findings.add(FindingCode::member_symlink, member.name, fmt::format("`{}` is a symlink", member.name));
   }
   for (const DamagedMember& damaged : wheel.archive.damaged) {
-    findings.add(damaged.in_elf ? FindingCode::elf_damaged : FindingCode::member_damaged, damaged.member,
-                 fmt::format("`{}`: {}", damaged.member, damaged.cause));
+    if (damaged.in_elf) continue;
+    findings.add(FindingCode::member_damaged, damaged.member, fmt::format("`{}`: {}", damaged.member, damaged.cause));
   }
 }
 

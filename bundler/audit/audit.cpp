@@ -4,12 +4,16 @@
 
 #include "base/errors/error.h"
 #include "bundler/audit/archive.h"
+#include "bundler/audit/damage.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/elf_files.h"
+#include "bundler/audit/loading.h"
 #include "bundler/audit/metadata.h"
 #include "bundler/audit/needs.h"
+#include "bundler/audit/programs.h"
 #include "bundler/audit/pypi.h"
+#include "bundler/audit/schemes.h"
 #include "bundler/audit/tags.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/resolve/resolver.h"
@@ -38,7 +42,7 @@ Manifest audited_manifest(const WheelContents& wheel, const Target& target, cons
   Manifest manifest = load_manifest(options.manifest, wheel, target, Purpose::check);
   if (!options.installed) return manifest;
   return with_inferred_siblings(wheel, *options.installed, binaries_of(wheel, target),
-                                {target, &most_lenient_policy(target), manifest, nullptr});
+                                {target, &most_lenient_policy(target), manifest, nullptr, &wheel});
 }
 
 }  // namespace
@@ -62,17 +66,23 @@ void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Fin
     return;
   }
   const std::optional<Target> target = audit_target(wheel, options, findings);
+  const Manifest manifest = target ? audited_manifest(wheel, *target, options) : Manifest();
+  audit_damaged_binaries(wheel, manifest, findings);
   if (!target) return;
-  const Manifest manifest = audited_manifest(wheel, *target, options);
   const AuditRules rules{*target, manifest, options.installed, options.check_isa};
   const Resolution resolution = resolve_in_wheel(wheel, *target, manifest);
 
   if (!resolution.binaries.empty()) audit_tags(wheel, resolution, rules, findings);
   audit_needs(resolution, *target, findings);
+  audit_loading(resolution, findings);
+  audit_musl_release(resolution, findings);
+  audit_schemes(wheel, resolution, findings);
+  audit_programs(wheel, *target, manifest, findings);
   audit_declarations(wheel, resolution, rules, findings);
   audit_siblings(wheel, resolution, rules, findings);
+  audit_sibling_schemes(wheel, resolution, rules, findings);
   audit_elf_files(resolution, *target, findings);
-  audit_search_paths(resolution, findings);
+  audit_search_paths(resolution, manifest, findings);
   audit_duplicates(resolution, manifest, findings);
   audit_dlopen(resolution, *target, manifest, findings);
 }

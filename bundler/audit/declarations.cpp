@@ -2,6 +2,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/declared_libraries.h"
+#include "bundler/loader/search_order.h"
 #include "bundler/manifest/gpu_targets.h"
 #include "bundler/resolve/siblings.h"
 #include "formats/python/installed_path.h"
@@ -9,33 +11,46 @@
 namespace truewheel {
 namespace {
 
-void audit_library(const LibraryRule& rule, const WheelContents& wheel, const Resolution& resolution,
-                   const AuditRules& rules, Findings& findings) {
-  const Member* member = member_for(rule, wheel, rules.manifest.lib_dir.value_or(wheel.name.distribution + ".libs"));
+/// The member that meets the declaration, if it is there.
+const Member* audit_library(const LibraryRule& rule, const LibraryMembers& members, const std::string& lib_dir,
+                            const Target& target, Findings& findings) {
+  const Member* member = members.member_for(rule, lib_dir);
   const auto report_missing = [&](const std::string& name) {
     findings.add(FindingCode::declared_missing, name,
                  fmt::format("`{}` is declared ({}) but is not in the wheel", name, rule.origin.place));
   };
-  if (member == nullptr || !rules.target.runs(*member->elf)) {
+  if (member == nullptr || !target.runs(*member)) {
     // An optional library may have been absent from the start; one that truewheel.json places was there.
     if (!rule.optional || !rule.member.empty()) report_missing(rule.member.empty() ? rule.name : rule.member);
-    return;
+    return nullptr;
   }
   for (const std::string& alias : rule.aliases) {
     const std::string name = join_path(folder_of(member->name), alias);
-    const auto is_alias = [&](const Member& other) {
-      return other.elf && installed_path(other.name) == installed_path(name);
-    };
-    if (std::ranges::none_of(wheel.members, is_alias)) report_missing(name);
+    if (!members.has_place_of(name)) report_missing(name);
   }
-  if (rule.injected) return;  // `audit_dlopen` warns of a file that names it and has no way to it.
+  return member;
+}
+
+void audit_libraries(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
+                     Findings& findings) {
+  const LibraryMembers members(wheel);
+  const std::string lib_dir = rules.manifest.lib_dir.value_or(wheel.name.distribution + ".libs");
+  std::unordered_map<const LibraryRule*, const Member*> present;
+  for (const LibraryRule& rule : rules.manifest.libraries) {
+    present[&rule] = audit_library(rule, members, lib_dir, rules.target, findings);
+  }
+  const OpenedLibraries opened(rules.manifest.libraries);
   for (const Binary* binary : resolution.binaries) {
-    if (is_copy_of(*binary, rule, member->name)) continue;
-    if (!opens(*binary, rule) || has_path_to(*binary, folder_of(installed_path(member->name)))) continue;
-    findings.add(FindingCode::declared_unreachable, binary->member,
-                 fmt::format("`{}` opens `{}`, but its search path does not lead to `{}`", binary->member, rule.name,
-                             member->name),
-                 {rule.name});
+    for (const LibraryRule* rule : opened.opened_by(*binary)) {
+      const Member* member = present.at(rule);
+      // `audit_dlopen` warns of a file that names an injected library and has no way to it.
+      if (member == nullptr || rule->injected || is_copy_of(*binary, *rule, member->name)) continue;
+      if (has_path_to(*binary, folder_of(installed_path(member->name)))) continue;
+      findings.add(FindingCode::declared_unreachable, binary->member,
+                   fmt::format("`{}` opens `{}`, but its search path does not lead to `{}`", binary->member, rule->name,
+                               member->name),
+                   {rule->name});
+    }
   }
 }
 
@@ -65,40 +80,8 @@ void audit_file(const FileRule& rule, const WheelContents& wheel, Findings& find
 }  // namespace
 
 bool has_path_to(const Binary& binary, const std::string& folder) {
-  const std::string own_folder = folder_of(installed_path(binary.member));
-  return std::ranges::any_of(
-      binary.declared_search_path.value_or(binary.elf->search_path()), [&](const std::string& entry) {
-        return !binary.member.empty() && starts_at_origin(entry) && folder_reached(entry, own_folder) == folder;
-      });
-}
-
-const Member* member_for(const LibraryRule& rule, const WheelContents& wheel, const std::string& lib_dir) {
-  const std::string declared_place = join_path(rule.dest.empty() ? lib_dir : rule.dest, rule.name);
-  const size_t dot = std::min(rule.name.find('.'), rule.name.size());
-  const std::string hashed_name = rule.name.substr(0, dot) + "-????????" + (dot < rule.name.size() ? ".*" : "");
-  const Member* elsewhere = nullptr;
-  for (const Member& member : wheel.members) {
-    if (!member.elf) continue;
-    if (member.name == rule.member) return &member;
-    if (rule.origin.kind == Origin::Kind::wheel && !rule.member.empty()) continue;
-    const std::string name = base_name(member.name);
-    const bool named = name == rule.name || (rule.rename && glob_matches(hashed_name, name)) ||
-                       (rule.use_soname && name.starts_with(rule.name + "."));
-    if (member.name == declared_place || (named && elsewhere == nullptr && rule.dest.empty())) elsewhere = &member;
-  }
-  return elsewhere;
-}
-
-bool is_copy_of(const Binary& binary, const LibraryRule& rule, const std::string& member) {
-  return binary.member == member ||
-         (folder_of(binary.member) == folder_of(member) && contains(rule.aliases, base_name(binary.member)));
-}
-
-bool opens(const Binary& binary, const LibraryRule& rule) {
-  return !binary.elf->dynamic.empty() &&
-         (any_glob_matches(rule.needed_by, binary.member) || contains(binary.dlopen_names, rule.name) ||
-          contains(binary.elf->filtees, rule.name) ||
-          std::ranges::find_first_of(binary.dlopen_names, rule.aliases) != binary.dlopen_names.end());
+  return contains(folders_in_wheel(binary.declared_search_path.value_or(binary.search_path.certain()), binary.member),
+                  folder);
 }
 
 bool opens(const Binary& binary, const SiblingRule& rule) {
@@ -127,7 +110,7 @@ std::vector<std::string> targets_without_kernels(const FileRule& rule, const std
 
 void audit_declarations(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
                         Findings& findings) {
-  for (const LibraryRule& rule : rules.manifest.libraries) audit_library(rule, wheel, resolution, rules, findings);
+  audit_libraries(wheel, resolution, rules, findings);
   for (const FileRule& rule : rules.manifest.files) audit_file(rule, wheel, findings);
   for (const SiblingRule& rule : rules.manifest.siblings) {
     for (const Binary* binary : resolution.binaries) {

@@ -7,18 +7,11 @@
 
 namespace truewheel {
 
-/// The member that meets a declaration: where truewheel.json says, else the declared place, else any library of that
-/// name.
-const Member* member_for(const LibraryRule& rule, const WheelContents& wheel, const std::string& lib_dir);
-
 /// Whether the file's own search path has that installed folder.
 bool has_path_to(const Binary& binary, const std::string& folder);
 
-/// Whether `binary` is the declared library at `member`, or one of its aliases.
-bool is_copy_of(const Binary& binary, const LibraryRule& rule, const std::string& member);
-
-/// Whether a file must be able to open the library: `needed-by` says so, or it calls `dlopen` and holds the name.
-bool opens(const Binary& binary, const LibraryRule& rule);
+/// Whether a file must be able to open a sibling's library: `needed-by` says so, or it calls `dlopen` and holds the
+/// name.
 bool opens(const Binary& binary, const SiblingRule& rule);
 
 /// The members that a `[[file]]` table's `dest` covers.

@@ -7,7 +7,7 @@
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/layout.h"
-#include "formats/python/installed_path.h"
+#include "formats/elf/path_tokens.h"
 
 namespace truewheel {
 
@@ -29,17 +29,23 @@ void audit_elf_files(const Resolution& resolution, const Target& target, Finding
     }
     if (is_nvidia_driver(label) || is_nvidia_driver(elf.soname.value_or(""))) {
       findings.add(FindingCode::driver_bundled, label, fmt::format("`{}` is part of NVIDIA's driver", label));
+    } else if (is_graphics_driver(label)) {
+      findings.add(
+          FindingCode::driver_bundled, label,
+          fmt::format("`{}` is the front of a graphics driver, and will not work with the user's other half", label));
     }
   }
 }
 
-void audit_search_paths(const Resolution& resolution, Findings& findings) {
+void audit_search_paths(const Resolution& resolution, const Manifest& manifest, Findings& findings) {
   for (const Binary* binary : resolution.binaries) {
-    std::vector<std::string> entries = binary->elf->search_path();
-    std::erase_if(entries, starts_at_origin);
+    std::vector<std::string> entries = binary->search_path.entries;
+    std::erase_if(entries,
+                  [&](const std::string& entry) { return starts_at_origin(entry) || manifest.is_fixed_folder(entry); });
     std::ranges::replace(entries, std::string(), std::string("."));
-    std::ranges::copy_if(binary->elf->needed, std::back_inserter(entries),
-                         [](const std::string& name) { return has_text(name, "/") && !starts_at_origin(name); });
+    std::ranges::copy_if(binary->elf->needed, std::back_inserter(entries), [](const std::string& name) {
+      return has_text(name, "/") && !starts_at_origin(portable_spelling(name, Libc::glibc));
+    });
     if (entries.empty()) continue;
     findings.add(FindingCode::build_path, binary->member,
                  fmt::format("`{}` looks for libraries in {}", binary->member, join_quoted(entries)));

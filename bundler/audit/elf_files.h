@@ -10,8 +10,8 @@ namespace truewheel {
 /// Layout, alignment, stack and bundled drivers: what no edit of names or search paths changes.
 void audit_elf_files(const Resolution& resolution, const Target& target, Findings& findings);
 
-/// Folders of the build machine in search paths and needed names.
-void audit_search_paths(const Resolution& resolution, Findings& findings);
+/// Folders of the build machine in search paths and needed names. Those that are declared fixed are not.
+void audit_search_paths(const Resolution& resolution, const Manifest& manifest, Findings& findings);
 
 /// Copies are known by their build ID, which survives renaming, or else by their SONAME.
 void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Findings& findings);

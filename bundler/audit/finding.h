@@ -19,6 +19,7 @@ struct Finding {
 
   const FindingKind& kind() const { return kind_of(code); }
   bool is_error() const { return kind().severity == Severity::error; }
+  bool is_note() const { return kind().severity == Severity::note; }
   /// The message, then the remedy.
   std::string text() const { return message + (message.ends_with('.') ? "\n" : ".\n") + remedy; }
 };

@@ -5,7 +5,7 @@
 
 namespace truewheel {
 
-enum class Severity { warning, error };
+enum class Severity { note, warning, error };
 
 /// What the output of a repair is held to.
 enum class AfterRepair {
@@ -45,6 +45,14 @@ enum class FindingCode {
   driver_bundled,
   duplicate_library,
   undeclared_dlopen,
+  unloadable,
+  musl_release,
+  scheme_crossing,
+  sibling_scheme,
+  program_unstartable,
+  program_unportable,
+  program_not_executable,
+  program_foreign,
 };
 
 struct FindingKind {
@@ -113,11 +121,27 @@ inline constexpr FindingKind finding_kinds[] = {
     {FindingCode::executable_stack, "executable-stack", Severity::warning, AfterRepair::no_worse,
      "glibc 2.41 and later refuse to load it. Link with `-Wl,-z,noexecstack`, or repair with `--clear-execstack`."},
     {FindingCode::driver_bundled, "driver-bundled", Severity::warning, AfterRepair::no_worse,
-     "A driver library must match the user's kernel module. Take it out and exclude it."},
+     "A driver's libraries must match the rest of the user's driver. Leave it to their system with `--exclude`."},
     {FindingCode::duplicate_library, "duplicate-library", Severity::warning, AfterRepair::no_worse,
      "Ship one copy: two can be loaded together, each with its own state."},
     {FindingCode::undeclared_dlopen, "undeclared-dlopen", Severity::warning, AfterRepair::no_worse,
      "Declare it as a `[[library]]`, or exclude it."},
+    {FindingCode::unloadable, "unloadable", Severity::error, AfterRepair::reported,
+     "Change what the message names, and build the wheel again."},
+    {FindingCode::musl_release, "musl-release", Severity::warning, AfterRepair::no_worse,
+     "`musllinux_1_2` also installs on musl 1.2.3, as in Alpine 3.17 and Debian 12. To serve those, build on one."},
+    {FindingCode::scheme_crossing, "scheme-crossing", Severity::warning, AfterRepair::no_worse,
+     "Put the library in the package, beside the files that need it."},
+    {FindingCode::sibling_scheme, "sibling-scheme", Severity::note, AfterRepair::no_worse,
+     "Virtual environments are not affected. Elsewhere, the package must load the library by its path first."},
+    {FindingCode::program_unstartable, "program-unstartable", Severity::error, AfterRepair::reported,
+     "Build the program for the wheel's platform, with the system's own dynamic loader."},
+    {FindingCode::program_unportable, "program-unportable", Severity::warning, AfterRepair::no_worse,
+     "It starts only where the user has that interpreter. Name one that every system has."},
+    {FindingCode::program_not_executable, "program-not-executable", Severity::warning, AfterRepair::gone,
+     "pip keeps the mode that the wheel gives. `truewheel repair` makes it executable."},
+    {FindingCode::program_foreign, "program-foreign", Severity::note, AfterRepair::no_worse,
+     "Nothing is wrong if the package never starts it on the user's machine."},
 };
 
 constexpr const FindingKind& kind_of(FindingCode code) {

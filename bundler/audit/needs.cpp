@@ -44,12 +44,14 @@ void audit_supplier(const Binary& binary, const Need& need, const std::set<const
   } else if (need.supplier == Supplier::driver) {
     report(FindingCode::library_missing, ", a driver library that is not excluded");
   } else if (need.supplier == Supplier::python) {
-    report(binary.only_in_programs ? FindingCode::libpython_program : FindingCode::libpython_needed, "");
+    report(binary.in_interpreter ? FindingCode::libpython_needed : FindingCode::libpython_program, "");
   } else if (!need.reached && (need.binary != nullptr || need.sibling != nullptr)) {
     const bool preloaded = !binary.elf->is_program() && !imported.contains(&binary) && imported.contains(need.binary);
     const std::string place = need.binary != nullptr ? need.binary->member : need.sibling->dir;
+    const char* musl_remark =
+        binary.search_path.is_void ? ": musl ignores a path that has any token but `$ORIGIN`" : "";
     report(preloaded ? FindingCode::needs_preload : FindingCode::library_unreachable,
-           ", but no search path leads to `" + place + "`");
+           ", but no search path leads to `" + place + "`" + musl_remark);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "base/errors/error.h"
 #include "base/text/text.h"
 #include "bundler/resolve/violations.h"
+#include "formats/elf/path_tokens.h"
 
 namespace truewheel {
 namespace {
@@ -14,10 +15,25 @@ namespace {
 void drop_declared(const Policy& policy, const Manifest& manifest, std::vector<Violation>& violations) {
   std::erase_if(violations, [&](const Violation& violation) {
     const std::string& name = violation.library;
-    if (name.empty() || policy.allows_library(name)) return false;
+    if (name.empty() || violation.of_own_copy || policy.allows_library(name)) return false;
     const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
     return matching_pattern(manifest.exclude, name) != nullptr || std::ranges::any_of(manifest.siblings, supplies_it);
   });
+}
+
+/// Before 2.28, glibc takes `$ORIGIN.libs` for plain text. A repair respells such entries, so only a check meets them.
+void add_token_violations(const Policy& policy, const Resolution& resolution, std::vector<Violation>& violations) {
+  if (policy.libc == Libc::musl || policy.promises_libc("2_28")) return;
+  for (const Binary* binary : resolution.binaries) {
+    if (std::ranges::none_of(binary->needs, &Need::reached)) continue;
+    for (const std::string& entry : binary->elf->search_path()) {
+      if (starts_at_origin(entry) || !portable_spelling(entry, Libc::glibc).starts_with("${ORIGIN}") || entry[0] != '$')
+        continue;
+      violations.push_back(
+          {Violation::Kind::version, "", "",
+           fmt::format("`{}` searches `{}`, which needs glibc 2.28 or braces", binary->member, entry)});
+    }
+  }
 }
 
 void audit_tag(const std::string& platform, const PlatformTag& tag, const Resolution& resolution,
@@ -33,6 +49,7 @@ void audit_tag(const std::string& platform, const PlatformTag& tag, const Resolu
     return;
   }
   drop_declared(*result.policy, rules.manifest, result.violations);
+  add_token_violations(*result.policy, resolution, result.violations);
   if (result.violations.empty() || !reported_policies.insert(result.policy->name).second) return;
 
   const Policy* best = best_policy(rules.target, resolution, rules.check_isa);
@@ -52,6 +69,7 @@ void audit_tags(const WheelContents& wheel, const Resolution& resolution, const 
     if (!tag) {
       findings.add(FindingCode::tag_unearned, "", fmt::format("the wheel is tagged `{}` but holds binaries", platform));
     } else if (!tag->libc()) {
+      if (tag->is_armv6) continue;  // There is no better tag.
       findings.add(FindingCode::tag_not_portable, "",
                    fmt::format("`{}` promises nothing about the user's system", platform));
     } else {

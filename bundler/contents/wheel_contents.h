@@ -26,6 +26,7 @@ struct Member {
   std::string sha256;                     // Raw; empty when the member was not hashed.
   std::shared_ptr<const ElfFile> elf;     // Null unless it is an ELF file, and was read.
   std::vector<std::string> dlopen_names;  // See `LibraryNameScanner`.
+  std::string shebang;                    // What follows `#!` on the first line of a member of `.data/scripts`.
 };
 
 struct DamagedMember {
@@ -54,6 +55,8 @@ struct WheelContents {
   ArchiveFacts archive;
 
   const Member* find(std::string_view member) const;
+  /// Whether WHEEL sends the members outside `.data` to purelib, and not to platlib.
+  bool root_is_purelib() const;
 };
 
 /// How a decision reads the few members whose content it needs. Both fail for a member that is absent or damaged.

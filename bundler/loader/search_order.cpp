@@ -2,6 +2,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -24,24 +25,28 @@ bool search_runpath(const LoadedFile& needer, Libc libc, Folders folders, const 
 
 }  // namespace
 
-ExpandedPath expand_search_path(const std::vector<std::string>& entries, const FileLocation& file,
-                                const SystemLibraries* system) {
-  ExpandedPath path;
+std::vector<std::string> folders_in_wheel(const std::vector<std::string>& entries, const std::string& member) {
+  std::vector<std::string> folders;
+  if (member.empty()) return folders;
+  const std::string own_folder = folder_of(installed_path(member));
   for (const std::string& entry : entries) {
-    const bool from_origin = starts_at_origin(entry);
-    // `$LIB` and `$PLATFORM` differ between users' machines, so they lead nowhere certain inside a wheel.
-    if (from_origin && !file.installed.empty()) {
-      path.in_wheel.push_back(folder_reached(entry, folder_of(file.installed)));
-    }
-    if (system == nullptr || (from_origin ? file.on_machine.empty() : !entry.starts_with('/'))) continue;
-    const std::string folder = system->expand_tokens(entry);
-    if (from_origin) {
-      path.on_machine.push_back(replace_token(folder, "ORIGIN", folder_of(file.on_machine)));
-    } else {
-      std::ranges::copy(system->sysroot().candidates_for(folder), std::back_inserter(path.on_machine));
+    if (starts_at_origin(entry)) folders.push_back(folder_reached(entry, own_folder));
+  }
+  return folders;
+}
+
+std::vector<std::string> folders_on_machine(const std::vector<std::string>& entries, const std::string& found_at,
+                                            const SystemLibraries& system) {
+  std::vector<std::string> folders;
+  for (const std::string& entry : entries) {
+    const std::string folder = system.expand_tokens(entry);
+    if (starts_at_origin(entry) && !found_at.empty()) {
+      folders.push_back(replace_token(folder, "ORIGIN", folder_of(found_at)));
+    } else if (entry.starts_with('/')) {
+      std::ranges::copy(system.sysroot().candidates_for(folder), std::back_inserter(folders));
     }
   }
-  return path;
+  return folders;
 }
 
 bool search_wheel(const LoadedFile& needer, Libc libc, const FolderVisitor& found) {
@@ -49,11 +54,12 @@ bool search_wheel(const LoadedFile& needer, Libc libc, const FolderVisitor& foun
          search_runpath(needer, libc, &ExpandedPath::in_wheel, found);
 }
 
-bool search_machine(const LoadedFile& needer, Libc libc, const SystemLibraries& system, const FolderVisitor& found) {
+bool search_machine(const std::string& name, const LoadedFile& needer, Libc libc, const SystemLibraries& system,
+                    const FolderVisitor& found) {
   const auto environment = [&] { return std::ranges::any_of(system.environment_folders(), found); };
   return (libc == Libc::musl && environment()) || search_inherited(needer, libc, &ExpandedPath::on_machine, found) ||
          (libc == Libc::glibc && environment()) || search_runpath(needer, libc, &ExpandedPath::on_machine, found) ||
-         (!needer.skips_system_folders && std::ranges::any_of(system.default_folders(), found));
+         std::ranges::any_of(system.system_folders(name, needer.skips_built_in_folders), found);
 }
 
 }  // namespace truewheel

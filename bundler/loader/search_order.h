@@ -1,8 +1,8 @@
 // The folders in which the dynamic loader looks for a needed name, in its order (ld.so(8); musl's dynlink.c).
 //
 // glibc: the DT_RPATH of the file that needs it and of each file that led to that one, unless the first has a
-// DT_RUNPATH; then LD_LIBRARY_PATH; then its DT_RUNPATH, which is not inherited; then the system's folders.
-// musl: LD_LIBRARY_PATH; then either tag, inherited; then the system's folders.
+// DT_RUNPATH; then LD_LIBRARY_PATH; then its DT_RUNPATH, which is not inherited; then ld.so.cache; then its own
+// folders. musl: LD_LIBRARY_PATH; then either tag, inherited; then the system's folders.
 #pragma once
 
 #include <functional>
@@ -20,21 +20,17 @@ struct ExpandedPath {
   bool is_runpath = false;
 };
 
-/// Where a file stands; either may be empty.
-struct FileLocation {
-  std::string installed;
-  std::string on_machine;
-};
-
-/// `system` may be null, which leaves `on_machine` empty.
-ExpandedPath expand_search_path(const std::vector<std::string>& entries, const FileLocation& file,
-                                const SystemLibraries* system);
+/// The installed folders that the entries of `member` lead to. None for "", a file with no place in the wheel.
+std::vector<std::string> folders_in_wheel(const std::vector<std::string>& entries, const std::string& member);
+/// The same on this machine, for the file at `found_at`, which is "" for a member.
+std::vector<std::string> folders_on_machine(const std::vector<std::string>& entries, const std::string& found_at,
+                                            const SystemLibraries& system);
 
 /// A loaded file, and the one whose need loaded it.
 struct LoadedFile {
   const ExpandedPath* path;
   const LoadedFile* loaded_by;
-  bool skips_system_folders = false;  // DF_1_NODEFLIB
+  bool skips_built_in_folders = false;  // DF_1_NODEFLIB
 };
 
 /// Offers folders to `found` until it returns true.
@@ -42,6 +38,7 @@ using FolderVisitor = std::function<bool(const std::string& folder)>;
 
 /// Only the folders that will exist on the user's machine.
 bool search_wheel(const LoadedFile& needer, Libc libc, const FolderVisitor& found);
-bool search_machine(const LoadedFile& needer, Libc libc, const SystemLibraries& system, const FolderVisitor& found);
+bool search_machine(const std::string& name, const LoadedFile& needer, Libc libc, const SystemLibraries& system,
+                    const FolderVisitor& found);
 
 }  // namespace truewheel

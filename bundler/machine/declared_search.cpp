@@ -1,6 +1,7 @@
 #include "bundler/machine/declared_search.h"
 
-#include "base/system/file.h"
+#include <algorithm>
+
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
@@ -16,9 +17,10 @@ SystemLibraries::Lookup find_declared_library(const std::string& name, const std
   SystemLibraries::Lookup lookup = system.find(name, search);
   if (has_text(name, "/") || !name.ends_with(".so")) return lookup;
   for (const std::string& folder : system.search_folders(search)) {
-    for (const std::string& file : list_folder(system.sysroot().resolve(folder).value_or(""))) {
-      if (file != name && !file.starts_with(name + ".")) continue;
-      const std::string path = join_path(folder, file);
+    const std::vector<std::string>& files = system.names_in(folder);
+    for (auto file = std::ranges::lower_bound(files, name); file != files.end() && file->starts_with(name); ++file) {
+      if (*file != name && !file->starts_with(name + ".")) continue;
+      const std::string path = join_path(folder, *file);
       if (const SystemLibrary* library = system.probe(path).library) return {library, path};
     }
   }

@@ -60,6 +60,10 @@ std::string Sysroot::host_path(const std::string& path) const {
   return holds(path) ? path : folder_ + path;
 }
 
+std::string Sysroot::target_path(const std::string& host_path) const {
+  return holds(host_path) ? host_path.substr(folder_.size()) : host_path;
+}
+
 std::vector<std::string> Sysroot::candidates_for(const std::string& path) const {
   if (holds(path) || belongs_to_system(path)) return {host_path(path)};
   return {host_path(path), path};

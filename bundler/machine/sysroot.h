@@ -17,6 +17,8 @@ class Sysroot {
   bool holds(const std::string& host_path) const;
   /// A path of the target as a path on this machine. One that is already inside the sysroot stays.
   std::string host_path(const std::string& path) const;
+  /// The reverse.
+  std::string target_path(const std::string& host_path) const;
   /// An absolute path that the user or a file names, as the paths to try: inside the sysroot, then on this machine,
   /// where a cross build's own files lie. This machine's system folders and GPU toolkits are never tried.
   std::vector<std::string> candidates_for(const std::string& path) const;

@@ -80,8 +80,9 @@ bool condition_holds(const TomlTable& when, const ConditionFacts& facts, const s
                                  [&](const auto& inner) { return condition_holds(inner, facts, folder); });
   };
   const std::vector<std::string> truths{"1", "on", "true", "yes", "y"};
-  const bool answers[] = {!when.has("arch") || architecture_holds(when, facts.target),
-                          !when.has("libc") || libc_holds(when, facts.target),
+  const bool has_platform = !is_pure(facts.wheel);
+  const bool answers[] = {!when.has("arch") || (architecture_holds(when, facts.target) && has_platform),
+                          !when.has("libc") || (libc_holds(when, facts.target) && has_platform),
                           !when.has("on") || contains(truths, lowercase(when.text("on").value_or(""))),
                           !when.has("needs") || some_binary_needs(when.texts("needs"), facts.wheel),
                           !when.has("requires") || wheel_requires(when.texts("requires"), facts.wheel),

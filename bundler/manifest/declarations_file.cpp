@@ -1,5 +1,6 @@
 #include "bundler/manifest/declarations_file.h"
 
+#include <map>
 #include <set>
 
 #include "base/errors/error.h"
@@ -22,9 +23,13 @@ Json globs_of(const std::vector<Pattern>& patterns) {
 
 template <typename Rule, typename Describe>
 Json sorted_list(const std::vector<Rule>& rules, const Describe& describe) {
-  std::vector<Json> list;
-  std::ranges::transform(rules, std::back_inserter(list), describe);
-  std::ranges::sort(list, {}, json_text);
+  std::multimap<std::string, Json> by_text;
+  for (const Rule& rule : rules) {
+    const Json json = describe(rule);
+    by_text.emplace(json_text(json), json);
+  }
+  Json list = Json::array();
+  for (auto& [text, json] : by_text) list.push_back(std::move(json));
   return list;
 }
 
@@ -38,6 +43,7 @@ Manifest read_format_1(const Json& document) {
   for (const std::string& glob : document.value("optional_plugins", Texts())) {
     manifest.optional_plugins.push_back({glob, origin});
   }
+  manifest.fixed_folders = document.value("fixed_folders", Texts());
   for (const Json& library : document.at("libraries")) {
     manifest.libraries.push_back({.name = library.at("name"),
                                   .aliases = library.at("aliases"),
@@ -46,8 +52,8 @@ Manifest read_format_1(const Json& document) {
                                   .optional = library.at("optional"),
                                   .origin = origin});
   }
-  const Texts injected = document.value("injected", Texts());
-  for (LibraryRule& library : manifest.libraries) library.injected = contains(injected, library.member);
+  const auto injected = document.value("injected", std::set<std::string>());
+  for (LibraryRule& library : manifest.libraries) library.injected = injected.contains(library.member);
   for (const Json& file : document.at("files")) {
     manifest.files.push_back({.dest = file.at("dest"),
                               .executable = file.at("executable"),
@@ -74,7 +80,8 @@ Manifest read_format_1(const Json& document) {
 
 std::optional<std::string> declarations_text(const Manifest& manifest) {
   if (manifest.exclude.empty() && manifest.optional_members.empty() && manifest.optional_plugins.empty() &&
-      manifest.libraries.empty() && manifest.files.empty() && manifest.siblings.empty()) {
+      manifest.libraries.empty() && manifest.files.empty() && manifest.siblings.empty() &&
+      manifest.fixed_folders.empty()) {
     return std::nullopt;
   }
   const auto library = [](const LibraryRule& rule) {
@@ -103,6 +110,9 @@ std::optional<std::string> declarations_text(const Manifest& manifest) {
                 {"files", sorted_list(manifest.files, file)},
                 {"siblings", sorted_list(manifest.siblings, sibling)}};
   if (!manifest.optional_plugins.empty()) document["optional_plugins"] = globs_of(manifest.optional_plugins);
+  if (!manifest.fixed_folders.empty()) {
+    document["fixed_folders"] = std::set(manifest.fixed_folders.begin(), manifest.fixed_folders.end());
+  }
   std::set<std::string> injected;
   for (const LibraryRule& rule : manifest.libraries) {
     if (rule.injected) injected.insert(rule.member);

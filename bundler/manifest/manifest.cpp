@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <unordered_map>
 
 #include "base/errors/error.h"
 #include "base/text/posix_path.h"
@@ -19,10 +20,15 @@ Rule& slot_for(std::vector<Rule>& rules, const Rule& rule, Key key) {
 
 }  // namespace
 
-void Manifest::add(LibraryRule rule) {
-  LibraryRule& slot = slot_for(libraries, rule, &LibraryRule::name);
-  if (rule.member.empty()) rule.member = slot.member;
-  slot = std::move(rule);
+void Manifest::add(std::vector<LibraryRule> rules) {
+  std::unordered_map<std::string, size_t> places;
+  for (size_t i = 0; i < libraries.size(); ++i) places.emplace(libraries[i].name, i);
+  for (LibraryRule& rule : rules) {
+    const auto [place, is_new] = places.emplace(rule.name, libraries.size());
+    LibraryRule& slot = is_new ? libraries.emplace_back() : libraries[place->second];
+    if (rule.member.empty()) rule.member = slot.member;
+    slot = std::move(rule);
+  }
 }
 
 void Manifest::add(FileRule rule) {
@@ -45,6 +51,14 @@ void Manifest::include(const std::string& name_or_path) {
   if (name != name_or_path) rule.path = name_or_path;
   rule.optional = false;
   if (rule.origin.kind == Origin::Kind::wheel || rule.origin.place.empty()) rule.origin = {.place = "--include"};
+}
+
+bool Manifest::is_fixed_folder(const std::string& entry) const {
+  return entry.starts_with('/') && contains(fixed_folders, normal_path(entry));
+}
+
+bool is_glob(const std::string& pattern) {
+  return pattern.find_first_of("*?[\\") != std::string::npos;
 }
 
 const Pattern* matching_pattern(const std::vector<Pattern>& patterns, const std::string& text) {

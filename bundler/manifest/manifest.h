@@ -76,18 +76,26 @@ struct Manifest {
   std::vector<Pattern> exclude;
   std::vector<Pattern> optional_members;
   std::vector<Pattern> optional_plugins;  // Names that `dlopen` may fail to find.
+  /// Absolute search path entries that hold on users' machines, such as `/opt/rocm/lib`.
+  std::vector<std::string> fixed_folders;
+  bool finds_fixed_folders = true;  // False once a manifest lists them: a repair then adds none.
   std::vector<LibraryRule> libraries;
   std::vector<FileRule> files;
   std::vector<SiblingRule> siblings;
   std::vector<SearchPathRule> search_paths;
 
   /// A later declaration of the same thing replaces the earlier one.
-  void add(LibraryRule rule);
+  void add(std::vector<LibraryRule> rules);
   void add(FileRule rule);
   void add(SiblingRule rule);
   /// `--include`. A path says where a library that is already declared comes from.
   void include(const std::string& name_or_path);
+
+  bool is_fixed_folder(const std::string& entry) const;
 };
+
+/// Whether a pattern can match any text but itself.
+bool is_glob(const std::string& pattern);
 
 /// The first pattern that matches, or null.
 const Pattern* matching_pattern(const std::vector<Pattern>& patterns, const std::string& text);

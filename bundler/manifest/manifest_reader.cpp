@@ -51,7 +51,8 @@ class ManifestReader {
  private:
   void read(const TomlTable& top) {
     top.allow_only({"profile", "extend", "lib-dir", "rename", "runpath", "exclude", "optional-members",
-                    "optional-plugins", "refuse", "search", "library", "file", "sibling", "search-path"});
+                    "optional-plugins", "fixed-folders", "refuse", "search", "library", "file", "sibling",
+                    "search-path"});
     if (top.has("profile")) extend(top);
     for (const TomlTable& table : applying(top, "extend", {"profile"})) extend(table);
     if (top.has("lib-dir")) manifest_.lib_dir = inner_path(top, "lib-dir");
@@ -62,13 +63,16 @@ class ManifestReader {
     read_patterns(top, "exclude", manifest_.exclude);
     read_patterns(top, "optional-members", manifest_.optional_members);
     read_patterns(top, "optional-plugins", manifest_.optional_plugins);
+    if (top.has("fixed-folders")) read_fixed_folders(top);
     for (const TomlTable& table : applying(top, "refuse", {"reason"})) {
       table.complain("", table.required_text("reason"));
     }
+    std::vector<LibraryRule> libraries;
     for (const TomlTable& table : applying(
              top, "library", {"name", "aliases", "needed-by", "search", "dest", "optional", "rename", "use-soname"})) {
-      read_library(table);
+      libraries.push_back(read_library(table));
     }
+    manifest_.add(std::move(libraries));
     for (const TomlTable& table :
          applying(top, "file", {"source", "dest", "executable", "gpu-archs", "every-arch", "optional"})) {
       read_file_rule(table);
@@ -103,6 +107,16 @@ class ManifestReader {
 
   void read_patterns(const TomlTable& top, std::string_view key, std::vector<Pattern>& patterns) const {
     for (const std::string& glob : top.texts(key)) patterns.push_back({glob, origin(top, key)});
+  }
+
+  void read_fixed_folders(const TomlTable& top) {
+    manifest_.finds_fixed_folders = false;
+    for (const std::string& folder : top.texts("fixed-folders")) {
+      if (!folder.starts_with('/') || has_text(folder, ":")) {
+        top.complain("fixed-folders", "a fixed folder must be one absolute path, not `" + folder + "`");
+      }
+      add_unique(manifest_.fixed_folders, normal_path(folder));
+    }
   }
 
   void extend(const TomlTable& table) {
@@ -140,7 +154,7 @@ class ManifestReader {
     return folders;
   }
 
-  void read_library(const TomlTable& table) {
+  LibraryRule read_library(const TomlTable& table) {
     const std::string name = table.required_text("name");
     LibraryRule rule{.name = base_name(name),
                      .path = has_text(name, "/") ? machine_path(name) : "",
@@ -161,7 +175,7 @@ class ManifestReader {
     for (const std::string& alias : rule.aliases) require_file_name("aliases", alias);
     rule.search = search_folders(table);
     if (!name.empty()) require_first(table, "the library `" + rule.name + "`");
-    manifest_.add(std::move(rule));
+    return rule;
   }
 
   void read_file_rule(const TomlTable& table) {

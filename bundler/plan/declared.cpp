@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "bundler/audit/declarations.h"
+#include "bundler/audit/declared_libraries.h"
 #include "bundler/machine/declared_search.h"
 #include "bundler/manifest/gpu_targets.h"
 #include "bundler/resolve/resolver.h"
@@ -15,14 +16,18 @@ namespace {
 class DeclarationFinder {
  public:
   DeclarationFinder(const WheelContents& wheel, const Target& target, SystemLibraries& system)
-      : wheel_(wheel), target_(target), system_(system), found_{.binaries = binaries_of(wheel, target)} {}
+      : wheel_(wheel),
+        target_(target),
+        system_(system),
+        members_(wheel),
+        found_{.binaries = binaries_of(wheel, target)} {
+    for (size_t i = 0; i < found_.binaries.size(); ++i) binary_index_.emplace(found_.binaries[i].member, i);
+  }
 
   void find_library(const LibraryRule& rule, const Manifest& manifest, const std::string& lib_dir) {
-    const Member* member = member_for(rule, wheel_, lib_dir);
-    const auto held =
-        member == nullptr ? found_.binaries.end() : std::ranges::find(found_.binaries, member->name, &Binary::member);
-    if (held != found_.binaries.end()) {
-      held->declaration = &rule;
+    const Member* member = members_.member_for(rule, lib_dir);
+    if (member != nullptr && binary_index_.contains(member->name)) {
+      found_.binaries[binary_index_.at(member->name)].declaration = &rule;
     } else if (rule.origin.kind == Origin::Kind::wheel) {
       if (!rule.optional || !rule.member.empty()) lost(rule.name);
     } else if (must_come_from_system(rule.name)) {
@@ -151,7 +156,9 @@ class DeclarationFinder {
   const WheelContents& wheel_;
   const Target& target_;
   SystemLibraries& system_;
+  LibraryMembers members_;
   Declared found_;
+  std::unordered_map<std::string, size_t> binary_index_;  // Of the members among `found_.binaries`.
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "bundler/audit/damage.h"
 #include "bundler/plan/platforms.h"
 #include "formats/python/site_packages.h"
 #include "formats/python/version.h"
@@ -50,6 +51,7 @@ Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const Edi
   plan_patches(edited, options.patches, plan);
   for (const std::string& requirement : options.requirements) plan_requirement(edited, requirement, plan);
   if (retags) {
+    require_readable_binaries(wheel, options.declarations);
     require_binaries_run(wheel, platforms);
     plan_platforms(edited, platforms, plan);
     if (std::ranges::any_of(platforms, promises_libraries)) plan.guarantee = Guarantee::earned_tags;

@@ -9,7 +9,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/spelling.h"
 #include "base/text/text.h"
-#include "bundler/audit/declarations.h"
+#include "bundler/audit/declared_libraries.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/attribution.h"
 #include "bundler/plan/platforms.h"
@@ -53,7 +53,8 @@ Target require_library_runs(const ElfFile& library, const std::vector<std::strin
   const Libc own_libc = library.libc().value_or(Libc::glibc);
   for (const std::string& platform : platforms) {
     if (target_of_platform(platform, own_libc).runs(library)) continue;
-    refuse("the library does not fit a wheel tagged `{}`: it is built for {}", platform, describe_build(library));
+    refuse("the library does not fit a wheel tagged `{}`: it is built for {}", platform,
+           describe_build(library.identity, library.libc()));
   }
   return target_of_platform(platforms.front(), own_libc);
 }
@@ -141,10 +142,10 @@ bool uses_members(const Binary& library, const WheelContents& wheel) {
 /// Whether a binary that passes its audit today could fail it once the library is there.
 bool can_break_others(const Binary& library, const Injection& injection, const WheelContents& wheel,
                       const Target& target, const Manifest& given) {
-  const auto concerns_it = [&](const LibraryRule& rule) {
-    return rule.name == base_name(library.member) || opens(library, rule);
-  };
-  if (std::ranges::any_of(given.libraries, concerns_it)) return true;
+  if (std::ranges::find(given.libraries, base_name(library.member), &LibraryRule::name) != given.libraries.end() ||
+      !OpenedLibraries(given.libraries).opened_by(library).empty()) {
+    return true;
+  }
   if (answers_any_version(*library.elf, target.libc)) return false;
 
   // It may take the place of a library that has more symbol versions.

@@ -2,8 +2,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/audit/declarations.h"
 #include "formats/elf/library_names.h"
+#include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -13,25 +13,38 @@ std::string installed_folder(const std::string& member) {
   return folder_of(installed_path(member));
 }
 
+/// Whether a member's entry is still there after the repair.
+bool stays(const std::string& entry, const ExtraLinks& extra, Libc libc) {
+  if (libc == Libc::musl && has_unportable_token(entry, libc)) return false;
+  return starts_at_origin(entry) || contains(extra.fixed_folders, entry);
+}
+
 /// Whether the user's loader already finds the member that supplies a need, and will go on finding it.
-bool is_found_unedited(const Binary& binary, const Need& need) {
+bool is_found_unedited(const Binary& binary, const Need& need, const ExtraLinks& extra, Libc libc) {
   if (need.binary == nullptr || !need.reached || !need.binary->is_member() || !binary.is_member()) return false;
-  if (has_text(need.name, "/")) return true;  // A path is not searched for.
+  // A path is not searched for.
+  if (has_text(need.name, "/")) return portable_spelling(need.name, libc) == need.name;
   // A file that loses entries may have been loadable on its own through them, so it cannot lean on what loads it.
-  return !binary.declared_search_path && std::ranges::all_of(binary.elf->search_path(), starts_at_origin);
+  return !binary.declared_search_path && std::ranges::all_of(binary.search_path.entries, [&](const std::string& entry) {
+    return stays(entry, extra, libc);
+  });
 }
 
 /// Step 1. Points DT_NEEDED entries at the files that supply them, and returns the folders that the file must search
 /// itself.
-std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
+std::vector<std::string> link_needs(const Binary& binary, const ExtraLinks& extra, Libc libc, Linking& linking) {
   std::vector<std::string> folders;
   for (const Need& need : binary.needs) {
-    if (need.supplier == Supplier::python && !binary.only_in_programs) {
+    if (need.supplier == Supplier::python && binary.in_interpreter) {
       linking.edit.remove_needed.push_back(need.name);
       add_unique(linking.reasons, "the interpreter supplies libpython's symbols");
       continue;
     }
-    if (is_found_unedited(binary, need)) continue;
+    if (need.hindrance == Hindrance::nodeflib) {
+      linking.edit.clear_nodeflib = true;
+      add_unique(linking.reasons, "it needs libraries of the system");
+    }
+    if (is_found_unedited(binary, need, extra, libc)) continue;
 
     const std::string name = base_name(need.binary != nullptr ? need.binary->member : need.name);
     if (name != need.name && need.supplier != Supplier::missing) {
@@ -41,18 +54,10 @@ std::vector<std::string> link_needs(const Binary& binary, Linking& linking) {
     if (need.binary != nullptr) add_unique(folders, installed_folder(need.binary->member));
     if (need.sibling != nullptr) add_unique(folders, site_path(need.sibling->dir));
   }
+  linking.edit.add_needed.assign(extra.needs.begin(), extra.needs.end());
+  if (!extra.needs.empty()) linking.reasons.emplace_back("it had libpython through a library that loses it");
+  for (const std::string& folder : extra.folders) add_unique(folders, folder);
   return folders;
-}
-
-void add_opened_folders(const Binary& binary, const LinkingRules& rules, std::vector<std::string>& folders) {
-  for (const LibraryRule& rule : rules.manifest.libraries) {
-    const auto library = rules.declared.find(&rule);
-    if (library == rules.declared.end() || is_copy_of(binary, rule, library->second->member)) continue;
-    if (opens(binary, rule)) add_unique(folders, installed_folder(library->second->member));
-  }
-  for (const SiblingRule& rule : rules.manifest.siblings) {
-    if (opens(binary, rule)) add_unique(folders, site_path(rule.dir));
-  }
 }
 
 /// Whether an entry leads to the file's own folder, wherever that is: `$ORIGIN`, `$ORIGIN/.` and the like.
@@ -62,17 +67,23 @@ bool is_own_folder(const std::string& entry) {
 }
 
 /// Step 2.
-std::vector<std::string> kept_entries(const Binary& binary) {
+std::vector<std::string> kept_entries(const Binary& binary, Libc libc) {
   if (binary.declared_search_path) return *binary.declared_search_path;
   const bool keeps_its_neighbours = binary.is_member() || binary.kind == Binary::Kind::declared_file;
   std::vector<std::string> kept;
   if (keeps_its_neighbours) {
-    std::ranges::copy_if(binary.elf->search_path(), std::back_inserter(kept), starts_at_origin);
+    std::ranges::copy_if(binary.search_path.entries, std::back_inserter(kept),
+                         [&](const std::string& entry) { return stays(entry, {}, libc); });
   } else if (calls_dlopen(*binary.elf)) {
     // A bundled library has left the folders that its entries led to, but may open those that are bundled beside it.
-    std::ranges::copy_if(binary.elf->search_path(), std::back_inserter(kept), is_own_folder);
+    std::ranges::copy_if(binary.search_path.entries, std::back_inserter(kept), is_own_folder);
   }
   return kept;
+}
+
+/// The folder that an entry is sure to lead to, or "".
+std::string sure_folder(const Binary& binary, const std::string& entry, const std::string& own_folder) {
+  return contains(binary.search_path.uncertain, entry) ? "" : folder_reached(entry, own_folder);
 }
 
 /// Step 4. A folder listed earlier may hold another library of a needed name. Returns whether the order changed.
@@ -83,7 +94,7 @@ bool put_shadowed_folders_first(const Binary& binary, const std::string& own_fol
     if (need.binary == nullptr) continue;
     const std::string place = installed_path(need.binary->member);
     const auto place_through = [&](const std::string& entry) {
-      return join_path(folder_reached(entry, own_folder), base_name(place));
+      return join_path(sure_folder(binary, entry, own_folder), base_name(place));
     };
     const auto right = std::ranges::find(entries, place, place_through);
     const auto first = std::find_if(entries.begin(), right,
@@ -101,17 +112,17 @@ bool has_search_path(const ElfFile& elf, const std::vector<std::string>& entries
   return entries == elf.search_path() && as_runpath == elf.runpath.has_value();
 }
 
-/// Steps 2 to 4.
-void link_search_path(const Binary& binary, const std::vector<std::string>& folders, const LinkingRules& rules,
-                      Linking& linking) {
+/// Steps 2 to 5.
+void link_search_path(const Binary& binary, const std::vector<std::string>& folders, const ExtraLinks& extra,
+                      const LinkingRules& rules, Linking& linking) {
   const ElfFile& elf = *binary.elf;
   const std::string old_folder = installed_folder(binary.member);
   const std::string folder = linking.moved_to.empty() ? old_folder : installed_folder(linking.moved_to);
-  std::vector<std::string> entries = kept_entries(binary);
+  std::vector<std::string> entries = kept_entries(binary, rules.libc);
   std::set<std::string> covered;
   for (std::string& entry : entries) {
     if (folder != old_folder) entry = origin_entry(folder, folder_reached(entry, old_folder));
-    covered.insert(folder_reached(entry, folder));
+    covered.insert(sure_folder(binary, entry, folder));
   }
   const size_t kept = entries.size();
   for (const std::string& wanted : folders) {
@@ -121,13 +132,18 @@ void link_search_path(const Binary& binary, const std::vector<std::string>& fold
   // A path that only loses entries keeps its tag.
   const bool is_rewritten =
       was_reordered || entries.size() > kept || binary.declared_search_path || !linking.edit.replace_needed.empty();
-  const bool as_runpath = is_rewritten ? rules.manifest.runpath : elf.runpath.has_value();
+  for (const std::string& fixed : extra.fixed_folders) add_unique(entries, fixed);
+  const bool keeps_tag = !is_rewritten || !extra.fixed_folders.empty() || extra.inherits_fixed_folder;
+  const bool as_runpath = keeps_tag ? elf.runpath.has_value() : rules.manifest.runpath;
   if (has_search_path(elf, entries, as_runpath)) return;
 
-  std::vector<std::string> dropped = elf.search_path();
-  std::erase_if(dropped, starts_at_origin);
+  std::vector<std::string> dropped = binary.search_path.entries;
+  std::erase_if(dropped, [&](const std::string& entry) { return starts_at_origin(entry) || contains(entries, entry); });
   if (!dropped.empty()) linking.reasons.push_back("it searched the build machine: " + join_quoted(dropped));
   if (is_rewritten) linking.reasons.emplace_back("its search path must lead to its libraries");
+  if (!extra.fixed_folders.empty())
+    linking.reasons.push_back("it searches the user's " + join_quoted(extra.fixed_folders));
+  if (binary.search_path.is_void) linking.reasons.emplace_back("musl ignores a path that has any token but `$ORIGIN`");
   if (linking.reasons.empty()) linking.reasons.emplace_back("its search path leads nowhere");
   linking.edit.search_path.emplace();
   for (const std::string& entry : entries) add_unique(*linking.edit.search_path, entry);
@@ -152,11 +168,10 @@ std::optional<std::vector<std::string>> declared_search_path(const std::string& 
   return entries;
 }
 
-Linking plan_linking(const Binary& binary, const LinkingRules& rules, Problems& problems) {
+Linking plan_linking(const Binary& binary, const ExtraLinks& extra, const LinkingRules& rules, Problems& problems) {
   Linking linking;
   if (binary.elf->dynamic.empty()) return linking;
-  std::vector<std::string> folders = link_needs(binary, linking);
-  add_opened_folders(binary, rules, folders);
+  const std::vector<std::string> folders = link_needs(binary, extra, rules.libc, linking);
 
   const std::string installed = installed_path(binary.member);
   const auto site_folder = std::ranges::find_if(folders, is_in_site_packages);
@@ -175,30 +190,19 @@ Linking plan_linking(const Binary& binary, const LinkingRules& rules, Problems& 
     problems.add("`{}` needs versioned symbols of `{}`, so that need cannot be removed. Link it without libpython.",
                  binary.label(), name);
   }
-  link_search_path(binary, folders, rules, linking);
+  link_search_path(binary, folders, extra, rules, linking);
   for (const std::string& entry : linking.edit.search_path.value_or(std::vector<std::string>())) {
     if (has_text(entry, ":")) {
       problems.add("`{}` must search `{}`, but a search path cannot hold `:`", binary.member, entry);
     }
   }
+  for (const std::string& folder : folders) {
+    const std::string way = relative_path(installed_folder(binary.member), folder);
+    if (has_unportable_token(portable_spelling(way, rules.libc), rules.libc)) {
+      problems.add("`{}` must search `{}`, but the loader takes the `$` in it for a token", binary.member, way);
+    }
+  }
   return linking;
-}
-
-std::string launcher_script(const std::string& program) {
-  // Installers point `#!python` at the environment's interpreter. Member names hold no backslash or line break.
-  return fmt::format(R"(#!python
-"""Starts a program that was moved into site-packages, beside the libraries it needs."""
-import os
-import sys
-import sysconfig
-
-PROGRAM = "{}"
-
-if __name__ == "__main__":
-    places = [os.path.join(folder, PROGRAM) for folder in sys.path[1:] + [sysconfig.get_path("platlib")]]
-    os.execv(next(filter(os.path.isfile, places), places[-1]), sys.argv)
-)",
-                     replace_all(program, "\"", "\\\""));
 }
 
 }  // namespace truewheel

@@ -94,12 +94,19 @@ void compare_suppliers(const WheelContents& output, const Plan& plan, const Audi
   const Target target = target_of(output, options.requested);
   const Manifest manifest = load_manifest({}, output, target, Purpose::check);
   const Resolution resolution = resolve_in_wheel(output, target, manifest);
+  std::map<std::string, std::string> origins;  // A library that is bundled twice may answer from either place.
+  for (const Addition& addition : plan.additions) origins.emplace(addition.member, addition.origin());
+  const auto origin_of = [&](const std::string& member) {
+    return origins.contains(member) ? origins.at(member) : member;
+  };
   for (const Binary* binary : resolution.binaries) {
     const auto planned = plan.suppliers.find(binary->member);
     if (planned == plan.suppliers.end()) continue;
     for (const Need& need : binary->needs) {
       const auto member = planned->second.find(need.name);
-      if (need.binary == nullptr || member == planned->second.end() || member->second == need.binary->member) continue;
+      if (need.binary == nullptr || member == planned->second.end() ||
+          origin_of(member->second) == origin_of(need.binary->member))
+        continue;
       problems.add(
           "`{}` would load `{}` in place of `{}`, and no order of folders prevents it. Give the two different names.",
           binary->member, need.binary->member, member->second);

@@ -16,11 +16,13 @@ std::string edit_lines(const ElfEdit& edit) {
   if (edit.soname) line("SONAME " + *edit.soname);
   for (const auto& [from, to] : edit.replace_needed) line("NEEDED " + from + " -> " + to);
   for (const std::string& name : edit.remove_needed) line("NEEDED " + name + " removed");
+  for (const std::string& name : edit.add_needed) line("NEEDED " + name + " added");
   if (edit.search_path && edit.search_path->empty()) line("search path removed");
   if (edit.search_path && !edit.search_path->empty()) {
     line((edit.as_runpath ? "RUNPATH " : "RPATH ") + join(*edit.search_path, ":"));
   }
   if (edit.clear_executable_stack) line("executable stack cleared");
+  if (edit.clear_nodeflib) line("NODEFLIB cleared");
   return text;
 }
 
@@ -30,8 +32,10 @@ Json edit_json(const ElfEdit& edit) {
   if (edit.soname) json["soname"] = *edit.soname;
   if (!edit.replace_needed.empty()) json["replace_needed"] = edit.replace_needed;
   if (!edit.remove_needed.empty()) json["remove_needed"] = edit.remove_needed;
+  if (!edit.add_needed.empty()) json["add_needed"] = edit.add_needed;
   if (edit.search_path) json[edit.as_runpath ? "runpath" : "rpath"] = *edit.search_path;
   if (edit.clear_executable_stack) json["clear_execstack"] = true;
+  if (edit.clear_nodeflib) json["clear_nodeflib"] = true;
   return json;
 }
 

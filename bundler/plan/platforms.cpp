@@ -13,7 +13,7 @@ std::vector<const Member*> binaries_that_count(const WheelContents& wheel, const
   for (const Member& member : wheel.members) {
     if (!member.elf || !member.elf->loadable || architecture_of(member.elf->identity) == nullptr) continue;
     all.push_back(&member);
-    if (now && now->runs(*member.elf)) running.push_back(&member);
+    if (now && now->runs(member)) running.push_back(&member);
   }
   return running.empty() ? all : running;
 }
@@ -36,7 +36,7 @@ std::vector<std::string> complete_platforms(const std::vector<std::string>& plat
   std::vector<std::string> complete;
   for (const std::string& platform : platforms) {
     const std::optional<PlatformTag> tag = parse_platform_tag(platform);
-    if (tag && tag->architecture != nullptr && !platform.ends_with(tag->architecture->name)) {
+    if (tag && tag->architecture != nullptr && !tag->is_armv6 && !platform.ends_with(tag->architecture->name)) {
       refuse("installers do not know `{}`: in a tag, that architecture is `{}`", platform, tag->architecture->name);
     }
     if (!tag || tag->architecture != nullptr) {
@@ -57,11 +57,6 @@ Target target_of_platform(const std::string& platform, Libc usual_libc) {
   return {tag->architecture, tag->libc().value_or(usual_libc)};
 }
 
-std::string describe_build(const ElfFile& elf) {
-  const std::string architecture = architecture_label(elf.identity);
-  return elf.libc() ? architecture + (elf.libc() == Libc::musl ? " with musl libc" : " with glibc") : architecture;
-}
-
 void require_binaries_run(const WheelContents& wheel, const std::vector<std::string>& platforms) {
   const std::optional<Target> now = target_if_any(wheel);
   const std::vector<const Member*> binaries = binaries_that_count(wheel, now);
@@ -72,7 +67,8 @@ void require_binaries_run(const WheelContents& wheel, const std::vector<std::str
     const Target target = target_of_platform(platform, now ? now->libc : Libc::glibc);
     Problems problems;
     for (const Member* member : binaries) {
-      if (!target.runs(*member->elf)) problems.add("`{}` is built for {}", member->name, describe_build(*member->elf));
+      if (target.runs(*member)) continue;
+      problems.add("`{}` is built for {}", member->name, describe_build(member->elf->identity, libc_of(*member)));
     }
     with_context(fmt::format("the wheel does not earn `{}`", platform),
                  [&] { problems.raise_if_any(ExitStatus::refused); });

@@ -16,9 +16,6 @@ std::vector<std::string> complete_platforms(const std::vector<std::string>& plat
 /// The machine that a tag names; `usual_libc` stands in for plain `linux`. Refuses a tag under which no binary runs.
 Target target_of_platform(const std::string& platform, Libc usual_libc);
 
-/// "aarch64 with glibc".
-std::string describe_build(const ElfFile& elf);
-
 /// Refuses tags under which a binary that runs today would become mere data.
 void require_binaries_run(const WheelContents& wheel, const std::vector<std::string>& platforms);
 

@@ -1,30 +1,32 @@
 #include "bundler/plan/repair_plan.h"
 
-#include "base/bytes/digest.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/damage.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/elf_files.h"
+#include "bundler/audit/loading.h"
+#include "bundler/audit/programs.h"
+#include "bundler/audit/schemes.h"
+#include "bundler/machine/sysroot_libc.h"
 #include "bundler/plan/attribution.h"
+#include "bundler/plan/fixed_folders.h"
+#include "bundler/plan/kept_declarations.h"
+#include "bundler/plan/launcher.h"
 #include "bundler/plan/linking.h"
+#include "bundler/plan/one_site.h"
+#include "bundler/plan/placement.h"
 #include "bundler/plan/text_edits.h"
 #include "bundler/plan/warnings.h"
 #include "bundler/resolve/resolver.h"
+#include "bundler/resolve/same_name.h"
 #include "bundler/resolve/siblings.h"
 #include "formats/elf/layout.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
-
-/// auditwheel's rule: eight digits of the unedited file's hash go before the first dot of its real name.
-std::string hashed_name(const std::string& source, std::string_view sha256) {
-  std::string name = base_name(source);
-  const std::string mark = "-" + to_hex(sha256).substr(0, 8);
-  const size_t dot = std::min(name.find('.'), name.size());
-  return name.substr(0, dot).ends_with(mark) ? name : name.insert(dot, mark);
-}
 
 void require_no_edits(const Plan& plan) {
   std::vector<std::string> members;
@@ -39,11 +41,13 @@ void require_no_edits(const Plan& plan) {
 
 class RepairPlanner {
  public:
-  RepairPlanner(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources)
+  RepairPlanner(const WheelContents& wheel, const MemberAccess& access, const RepairOptions& options,
+                SourceFiles& sources)
       : wheel_(wheel),
+        access_(access),
         options_(options),
         sources_(sources),
-        target_(target_of(wheel, options.tags.requested)),
+        target_(with_libc_of_sysroot(target_of(wheel, options.tags.requested), Sysroot(options.system.sysroot))),
         policy_(bundling_policy(wheel, target_, options.tags)),
         system_(*target_.architecture, target_.libc, options.system),
         manifest_(whole_manifest()),
@@ -53,25 +57,29 @@ class RepairPlanner {
   }
 
   Plan plan() {
+    if (options_.tags.update) require_known_libc(target_, ExitStatus::refused);
     const Declared declared = declared_by(manifest_);
     problems_ = declared.problems;
     plan_.warnings = declared.warnings;
     plan_.made_executable = declared.made_executable;
 
-    Resolution resolution = resolve(declared.binaries, {target_, &policy_, manifest_, &system_});
+    Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
                        plan_.warnings);
     read_sources(resolution, declared);
-    place_bundled(resolution);
-    report_unmatched_patterns(manifest_, resolution, problems_, plan_.warnings);
+    place_bundled(resolution, manifest_, lib_dir_, sources_);
+    report_unmatched_patterns(wheel_, manifest_, resolution, problems_, plan_.warnings);
     audit(resolution);
 
-    plan_binaries(resolution);
+    const ExtraLinksByBinary links = extra_links(resolution);
+    plan_binaries(resolution, links);
     plan_data_files(declared);
     problems_.raise_if_any();
     plan_tags(wheel_, target_, policy_, resolution, options_.tags, plan_);
+    Manifest kept = declarations_to_keep(manifest_, declared, resolution, links);
+    plan_one_site(wheel_, kept, plan_);
     plan_attribution(wheel_, sources_, plan_);
-    plan_declarations(wheel_, declarations_to_keep(declared, resolution), plan_);
+    plan_declarations(wheel_, kept, plan_);
     if (!options_.may_edit) require_no_edits(plan_);
     return std::move(plan_);
   }
@@ -93,8 +101,11 @@ class RepairPlanner {
   Manifest whole_manifest() {
     Manifest given = load_manifest(options_.manifest, wheel_, target_, Purpose::repair);
     if (!options_.installed) return given;
-    return with_inferred_siblings(wheel_, *options_.installed, declared_by(given).binaries,
-                                  {target_, &policy_, given, &system_});
+    return with_inferred_siblings(wheel_, *options_.installed, declared_by(given).binaries, resolve_rules(given));
+  }
+
+  ResolveRules resolve_rules(const Manifest& manifest) {
+    return {target_, &policy_, manifest, &system_, &wheel_, &access_};
   }
 
   const Member* existing(const std::string& member) const {
@@ -111,53 +122,47 @@ class RepairPlanner {
     sources_.read(files, system_.sysroot());
   }
 
-  bool gets_hashed_name(const Binary& binary) const {
-    if (binary.is_member() || binary.kind == Binary::Kind::declared_file) return false;
-    return binary.declaration != nullptr ? binary.declaration->rename : manifest_.rename;
-  }
-
-  void place_bundled(Resolution& resolution) {
-    for (Binary* binary : resolution.binaries) {
-      if (binary->is_member()) continue;
-      const SourceFile& source = sources_.at(binary->source);
-      binary->dlopen_names = source.dlopen_names;
-      if (binary->kind == Binary::Kind::needed_library)
-        binary->member = join_path(lib_dir_, base_name(binary->found_at));
-      if (gets_hashed_name(*binary)) {
-        binary->member = join_path(folder_of(binary->member), hashed_name(binary->source, source.sha256));
-      }
-      binary->declared_search_path = declared_search_path(binary->member, manifest_, lib_dir_);
-    }
-  }
-
   /// What an edit cannot put right is reported now, before any work is done.
   void audit(const Resolution& resolution) {
     Findings findings;
-    audit_siblings(wheel_, resolution, {target_, manifest_, options_.installed}, findings);
+    const AuditRules rules{target_, manifest_, options_.installed};
+    audit_siblings(wheel_, resolution, rules, findings);
+    audit_sibling_schemes(wheel_, resolution, rules, findings);
+    audit_programs(wheel_, target_, manifest_, findings);
+    audit_musl_release(resolution, findings);
     audit_elf_files(resolution, target_, findings);
     audit_dlopen(resolution, target_, manifest_, findings);
     for (const Finding& finding : findings.all()) {
       if (finding.code == FindingCode::executable_stack && options_.clear_executable_stack) continue;
-      if (finding.kind().after_repair == AfterRepair::gone) {
+      if (finding.code == FindingCode::program_not_executable) {
+        add_unique(plan_.made_executable, finding.member);
+      } else if (finding.kind().after_repair == AfterRepair::gone) {
         problems_.add("{}", finding.text());
       } else {
         plan_.warnings.push_back(finding.text());
       }
     }
-    add_warnings(wheel_, target_, resolution, plan_.warnings);
+    add_warnings(wheel_, resolution, plan_.warnings);
     std::ranges::copy(resolution.warnings, std::back_inserter(plan_.warnings));
   }
 
-  void plan_binaries(const Resolution& resolution) {
-    LinkingRules rules{manifest_, {}, wheel_.name.distribution + ".scripts"};
-    for (const Binary* binary : resolution.binaries) {
-      rules.places.insert(installed_path(binary->member));
-      if (binary->declaration != nullptr) rules.declared.emplace(binary->declaration, binary);
-    }
-    for (const Binary* binary : resolution.binaries) {
-      Linking linking = plan_linking(*binary, rules, problems_);
+  ExtraLinksByBinary extra_links(const Resolution& resolution) {
+    ExtraLinksByBinary links;
+    link_opened_libraries(resolution, manifest_, links);
+    link_programs_to_libpython(resolution, links);
+    link_fixed_folders(resolution, manifest_, system_, links, plan_.warnings);
+    return links;
+  }
+
+  void plan_binaries(const Resolution& resolution, const ExtraLinksByBinary& links) {
+    LinkingRules rules{manifest_, target_.libc, wheel_.name.distribution + ".scripts"};
+    for (const Binary* binary : resolution.binaries) rules.places.insert(installed_path(binary->member));
+    for (const auto& [place, member] : resolution.unloadable) rules.places.insert(place);
+    for (Binary* binary : resolution.binaries) {
+      const ExtraLinks& extra = links.at(binary);
+      Linking linking = plan_linking(*binary, extra, rules, problems_);
       add_requested_edits(*binary, linking);
-      note_suppliers(*binary, linking);
+      note_suppliers(*binary, extra, linking);
       if (binary->is_member()) {
         plan_member(*binary, linking);
       } else {
@@ -167,12 +172,14 @@ class RepairPlanner {
     }
   }
 
-  void note_suppliers(const Binary& binary, const Linking& linking) {
-    for (const Need& need : binary.needs) {
-      if (need.binary == nullptr) continue;
-      const std::string& member = need.binary->member;
+  void note_suppliers(const Binary& binary, const ExtraLinks& extra, const Linking& linking) {
+    const auto note = [&](const Binary* supplier) {
+      if (supplier == nullptr) return;
+      const std::string& member = supplier->member;
       plan_.suppliers[linking.moved_to.empty() ? binary.member : linking.moved_to][base_name(member)] = member;
-    }
+    };
+    std::ranges::for_each(extra.opened, note);
+    std::ranges::for_each(binary.needs, note, &Need::binary);
   }
 
   void add_requested_edits(const Binary& binary, Linking& linking) const {
@@ -181,7 +188,7 @@ class RepairPlanner {
     edit.clear_executable_stack =
         options_.clear_executable_stack && wants_executable_stack(*binary.elf) && !binary.elf->is_program();
     if (edit.strip || edit.clear_executable_stack) linking.reasons.emplace_back("it was asked for");
-    if (gets_hashed_name(binary) && binary.elf->soname != base_name(binary.member)) {
+    if (gets_hashed_name(binary, manifest_) && binary.elf->soname != base_name(binary.member)) {
       edit.soname = base_name(binary.member);
     }
   }
@@ -199,6 +206,9 @@ class RepairPlanner {
          .edit = linking.edit,
          .reason = "the scripts folder is at no fixed distance from the libraries"});
     plan_.text_edits.push_back({script.name, launcher_script(linking.moved_to), "it now starts " + linking.moved_to});
+    // `.data/data/bin` is the same folder, but only in `.data/scripts` does `#!python` get its interpreter.
+    const std::string launcher = in_scheme(script.name, "scripts", base_name(script.name));
+    if (launcher != script.name) plan_.renames[script.name] = launcher;
   }
 
   void plan_bundled(const Binary& binary, const Linking& linking) {
@@ -207,11 +217,12 @@ class RepairPlanner {
     }
     if (binary.kind == Binary::Kind::declared_file) {
       file_edits_[binary.member] = linking.edit;
+      if (is_started(*binary.elf, binary.member)) declared_programs_.insert(binary.member);
       return;
     }
     const SourceFile& source = sources_.at(binary.source);
     // An earlier repair may have bundled this very file.
-    if (gets_hashed_name(binary) && existing(binary.member) != nullptr) return;
+    if (gets_hashed_name(binary, manifest_) && existing(binary.member) != nullptr) return;
     add({.member = binary.member,
          .content = sources_.content(binary.source),
          .size = source.size,
@@ -221,13 +232,12 @@ class RepairPlanner {
                                                  : "needed by " + base_name(binary.needed_by->member)});
   }
 
-  void plan_aliases(const Binary& library, const ElfEdit& edit) {
+  void plan_aliases(Binary& library, const ElfEdit& edit) {
     for (const std::string& alias : library.declaration->aliases) {
       const std::string member = join_path(folder_of(library.member), alias);
-      const ElfFile* held = existing(member) != nullptr ? existing(member)->elf.get() : nullptr;
-      const ElfFile& elf = *library.elf;
-      if (held != nullptr && (elf.build_id.empty() ? held->soname == elf.soname : held->build_id == elf.build_id)) {
-        continue;
+      if (const Member* held = existing(member); held != nullptr && held->elf) {
+        Binary copy{.elf = held->elf.get(), .member = held->name, .sha256 = held->sha256};
+        if (is_same_build(copy, library, &access_)) continue;
       }
       if (!is_plain_relative_path(alias) || has_text(alias, "/")) fail("the alias `{}` is not a file name", alias);
       const bool is_new = !library.is_member();
@@ -250,7 +260,8 @@ class RepairPlanner {
       add({.member = file.member,
            .content = sources_.content(file.source),
            .size = source.size,
-           .mode = file.rule->executable || source.executable ? 0755U : 0644U,
+           .mode =
+               file.rule->executable || source.executable || declared_programs_.contains(file.member) ? 0755U : 0644U,
            .edit = file_edits_[file.member],
            .reason = "declared: " + file.rule->origin.place});
     }
@@ -272,31 +283,8 @@ class RepairPlanner {
     if (is_new) plan_.additions.push_back(std::move(addition));
   }
 
-  /// The declarations, each with the members that meet it.
-  Manifest declarations_to_keep(const Declared& declared, const Resolution& resolution) const {
-    Manifest kept = manifest_;
-    for (size_t i = 0; i < kept.libraries.size(); ++i) {
-      const LibraryRule* rule = &manifest_.libraries[i];
-      const auto binary = std::ranges::find(resolution.binaries, rule, &Binary::declaration);
-      if (binary != resolution.binaries.end()) kept.libraries[i].member = (*binary)->member;
-      if (declared.absent.contains(rule)) kept.libraries[i].member.clear();
-      kept.libraries[i].injected = false;  // Every file that opens it now has a search path to it.
-    }
-    for (size_t i = 0; i < kept.files.size(); ++i) {
-      const std::set<std::string>& members = declared.file_members.at(&manifest_.files[i]);
-      kept.files[i].members.assign(members.begin(), members.end());
-    }
-    // A pattern that names a path of this machine is kept as the names that it matched.
-    std::erase_if(kept.exclude, [](const Pattern& pattern) { return has_text(pattern.glob, "/"); });
-    for (const auto& [glob, names] : resolution.excluded) {
-      for (const std::string& name : names) {
-        if (matching_pattern(kept.exclude, name) == nullptr) kept.exclude.push_back({name});
-      }
-    }
-    return kept;
-  }
-
   const WheelContents& wheel_;
+  const MemberAccess& access_;
   const RepairOptions& options_;
   SourceFiles& sources_;
   const Target target_;
@@ -309,13 +297,16 @@ class RepairPlanner {
   std::map<std::string, const Member*> members_;  // By installed path, like `added_`.
   std::map<std::string, size_t> added_;
   std::map<std::string, ElfEdit> file_edits_;
+  std::set<std::string> declared_programs_;
 };
 
 }  // namespace
 
-Plan plan_repair(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources) {
+Plan plan_repair(const WheelContents& wheel, const MemberAccess& access, const RepairOptions& options,
+                 SourceFiles& sources) {
+  require_readable_binaries(wheel, options.manifest);
   if (options.allow_pure && is_pure(wheel)) return {.output_name = wheel.name, .keeps_input = true};
-  return RepairPlanner(wheel, options, sources).plan();
+  return RepairPlanner(wheel, access, options, sources).plan();
 }
 
 std::string parse_lib_suffix(std::string text) {

@@ -23,7 +23,8 @@ struct RepairOptions {
 
 /// Decides everything that a repair will do. Fails with all the problems it can find; a tag that is not earned is
 /// refused.
-Plan plan_repair(const WheelContents& wheel, const RepairOptions& options, SourceFiles& sources);
+Plan plan_repair(const WheelContents& wheel, const MemberAccess& access, const RepairOptions& options,
+                 SourceFiles& sources);
 
 /// What `--lib-sdir` gives. Refuses a suffix that would leave the wheel.
 std::string parse_lib_suffix(std::string text);

@@ -28,6 +28,7 @@ std::vector<std::string> earned_old_tags(const WheelContents& wheel, const Resol
   for (const std::string& platform : wheel.name.platforms) {
     const std::optional<PlatformTag> tag = parse_platform_tag(platform);
     if (!tag && !options.update) refuse("the wheel holds binaries, so it cannot keep the tag `{}`", platform);
+    if (tag && tag->is_armv6 && !tag->libc()) kept.push_back(platform);
     if (!tag || !tag->libc()) continue;
     const TagResult result = evaluate_tag(*tag, resolution, options.check_isa);
     if (result.is_earned()) {
@@ -69,9 +70,12 @@ Policy bundling_policy(const WheelContents& wheel, const Target& target, const T
          names.empty() ? "none" : join(names, ", "));
 }
 
-void plan_tags(const WheelContents& wheel, const Target& target, const Policy& policy, const Resolution& resolution,
+void plan_tags(const WheelContents& wheel, const Target& target, const Policy& bundling, const Resolution& resolution,
                const TagOptions& options, Plan& plan) {
   const Policy* best = best_policy(target, resolution, options.check_isa);
+  // Unless it was asked for, a musllinux tag that the wheel has not earned gives way to the next.
+  const bool steps_up = !options.requested && best != nullptr && best->promises_libc(bundling.libc_version);
+  const Policy& policy = steps_up ? *best : bundling;
   const std::vector<Violation> violations = violations_of(policy, resolution, options.check_isa);
   if (!violations.empty()) refuse_tag(policy.name, violations, best);
   if (target.libc == Libc::musl) best = &policy;
@@ -84,18 +88,27 @@ void plan_tags(const WheelContents& wheel, const Target& target, const Policy& p
   retag(wheel, platforms, plan);
 }
 
+void set_wheel_field(const WheelContents& wheel, const std::string& field, const std::vector<std::string>& values,
+                     const std::string& reason, Plan& plan) {
+  const std::string member = wheel.dist_info + "/WHEEL";
+  auto edit = std::ranges::find(plan.text_edits, member, &TextEdit::member);
+  if (edit == plan.text_edits.end()) edit = plan.text_edits.insert(edit, {member, wheel.wheel_info});
+  Metadata info(edit->text);
+  info.set(field, values);
+  edit->text = info.text();
+  edit->reason += (edit->reason.empty() ? "" : "; ") + reason;
+}
+
 void retag(const WheelContents& wheel, const std::vector<std::string>& platforms, Plan& plan) {
   WheelName& name = plan.output_name;
   name.platforms = platforms;
   const std::vector<std::string> tags = name.tags();
   std::ranges::sort(name.platforms);  // Tools that compare file names sort them; see PEP 425.
 
-  Metadata info(wheel.wheel_info);
-  if (std::ranges::is_permutation(info.values("Tag"), tags)) return;
-  info.set("Tag", tags);
-  if (contains(wheel.name.platforms, "any")) info.set("Root-Is-Purelib", {"false"});
-  plan.text_edits.push_back(
-      {wheel.dist_info + "/WHEEL", info.text(), "the tags are now " + join(name.platforms, ", ")});
+  if (std::ranges::is_permutation(Metadata(wheel.wheel_info).values("Tag"), tags)) return;
+  set_wheel_field(wheel, "Tag", tags, "the tags are now " + join(name.platforms, ", "), plan);
+  if (contains(wheel.name.platforms, "any"))
+    set_wheel_field(wheel, "Root-Is-Purelib", {"false"}, "it holds binaries", plan);
 }
 
 }  // namespace truewheel

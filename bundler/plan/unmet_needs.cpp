@@ -77,11 +77,22 @@ void report_unmet_needs(const Resolution& resolution, const std::vector<MissingL
   }
 }
 
-void report_unmatched_patterns(const Manifest& manifest, const Resolution& resolution, Problems& problems,
-                               std::vector<std::string>& warnings) {
+void report_unmatched_patterns(const WheelContents& wheel, const Manifest& manifest, const Resolution& resolution,
+                               Problems& problems, std::vector<std::string>& warnings) {
+  std::set<std::string> elf_members;
+  for (const Binary* binary : resolution.binaries) elf_members.insert(binary->member);
+  for (const DamagedMember& damaged : wheel.archive.damaged) elf_members.insert(damaged.member);
+  for (const Member& member : wheel.members) {
+    if (member.elf) elf_members.insert(member.name);
+  }
+  std::set<std::string> matched;
   const auto require_match = [&](std::string_view key, const std::string& glob, const Origin& origin) {
-    const auto matches = [&](const Binary* binary) { return glob_matches(glob, binary->member); };
-    if (origin.kind != Origin::Kind::user || std::ranges::any_of(resolution.binaries, matches)) return;
+    if (origin.kind != Origin::Kind::user || matched.contains(glob)) return;
+    const auto matches = [&](const std::string& member) { return glob_matches(glob, member); };
+    if (is_glob(glob) ? std::ranges::any_of(elf_members, matches) : elf_members.contains(glob)) {
+      matched.insert(glob);
+      return;
+    }
     problems.add("{}: the `{}` pattern `{}` matches no binary in the wheel", origin.place, key, glob);
   };
   for (const Pattern& pattern : manifest.optional_members) {

@@ -3,6 +3,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/programs.h"
 #include "bundler/policy/special_libraries.h"
 #include "formats/python/installed_path.h"
 
@@ -29,10 +30,10 @@ void warn_about_bundling(const Binary& binary, std::vector<std::string>& warning
 void warn_about_need(const Binary& binary, const Need& need, std::vector<std::string>& warnings) {
   if (need.supplier == Supplier::python) {
     warnings.push_back(fmt::format("`{}` needs `{}`, which many Pythons lack; {}", binary.label(), need.name,
-                                   binary.only_in_programs ? "it will not run with those" : "that need is removed"));
+                                   binary.in_interpreter ? "that need is removed" : "it will not run with those"));
   }
   const auto is_in_site = [](const Binary& any) { return is_in_site_packages(installed_path(any.member)); };
-  if (need.binary != nullptr && !need.reached && is_in_site(binary) && !is_in_site(*need.binary)) {
+  if (need.binary != nullptr && is_in_site(binary) && !is_in_site(*need.binary)) {
     add_unique(warnings, fmt::format("`{}` is installed outside site-packages. The search path to it holds in a "
                                      "virtual environment, but not after `pip install --target`",
                                      need.binary->member));
@@ -41,14 +42,15 @@ void warn_about_need(const Binary& binary, const Need& need, std::vector<std::st
 
 }  // namespace
 
-void add_warnings(const WheelContents& wheel, const Target& target, const Resolution& resolution,
-                  std::vector<std::string>& warnings) {
+void add_warnings(const WheelContents& wheel, const Resolution& resolution, std::vector<std::string>& warnings) {
+  const Target& target = resolution.target;
   for (const Binary* binary : resolution.binaries) {
     if (!binary->is_member()) warn_about_bundling(*binary, warnings);
     for (const Need& need : binary->needs) warn_about_need(*binary, need, warnings);
   }
   for (const Member& member : wheel.members) {
-    if (!member.elf || !member.elf->loadable || target.runs(*member.elf)) continue;
+    if (!member.elf || !member.elf->loadable || target.runs(member)) continue;
+    if (is_started(*member.elf, member.name)) continue;  // It has a finding.
     if (architecture_of(member.elf->identity) != target.architecture) continue;
     warnings.push_back(
         fmt::format("`{}` is built for another libc than the wheel, and is carried as it is", member.name));

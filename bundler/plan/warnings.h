@@ -7,7 +7,6 @@
 namespace truewheel {
 
 /// Every binary must have its member by now.
-void add_warnings(const WheelContents& wheel, const Target& target, const Resolution& resolution,
-                  std::vector<std::string>& warnings);
+void add_warnings(const WheelContents& wheel, const Resolution& resolution, std::vector<std::string>& warnings);
 
 }  // namespace truewheel

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/errors/error.h"
+#include "base/text/posix_path.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -38,7 +39,7 @@ void apply_line(const std::vector<std::string>& words, const Architecture& archi
 
 std::vector<Policy> read_policies(const Architecture& architecture, Libc libc) {
   std::vector<Policy> policies;
-  Policy policy;
+  Policy policy{.libc = libc, .loader = base_name(loader_path(architecture, libc))};
   if (libc == Libc::musl) policy.libraries.insert(musl_soname(architecture));
   bool applies = false;
   for (const std::string_view line : split_lines(policy_tables().at(libc == Libc::musl ? "musllinux" : "manylinux"))) {
@@ -85,17 +86,23 @@ std::optional<PlatformTag> parse_platform_tag(std::string_view tag) {
     return std::nullopt;
   }
   if (used == parts.size()) return parsed;
-  parsed.architecture = architecture_named(join(std::span(parts).subspan(used), "_"));
+  const std::string machine = join(std::span(parts).subspan(used), "_");
+  parsed.is_armv6 = machine == "armv6l" && parsed.kind != PlatformTag::Kind::manylinux;
+  parsed.architecture = architecture_named(parsed.is_armv6 ? "armv7l" : machine);
   return parsed.architecture == nullptr ? std::nullopt : std::optional(parsed);
 }
 
-bool is_dynamic_loader(std::string_view soname) {
-  return has_text(soname, "ld-linux") || soname == "ld64.so.1" || soname == "ld64.so.2" ||
-         soname.starts_with("ld-musl-");
+bool is_reserved_by_musl(std::string_view name) {
+  constexpr std::string_view stems[] = {"libc.", "libpthread.", "librt.", "libm.", "libdl.", "libutil.", "libxnet."};
+  return std::ranges::any_of(stems, [&](std::string_view stem) { return name.starts_with(stem); });
 }
 
 bool Policy::allows_library(const std::string& soname) const {
-  return libraries.contains(soname) || is_dynamic_loader(soname) || (soname == "libc.so" && name.starts_with("musl"));
+  return libraries.contains(soname) || soname == loader || (libc == Libc::musl && is_reserved_by_musl(soname));
+}
+
+bool Policy::promises_libc(std::string_view version) const {
+  return compare_naturally(libc_version, version) >= 0;
 }
 
 bool Policy::allows_version(const std::string& version) const {

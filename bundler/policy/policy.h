@@ -18,6 +18,9 @@ struct PlatformTag {
   std::string libc_version;                    // "2_28"; empty for plain `linux`.
   const Architecture* architecture = nullptr;  // Null when the tag stops short of one, as `--plat` may.
 
+  /// The first Raspberry Pi and the Zero. Their files look like `armv7l`'s, and no manylinux tag serves them.
+  bool is_armv6 = false;
+
   std::optional<Libc> libc() const;
 };
 
@@ -27,14 +30,18 @@ std::optional<PlatformTag> parse_platform_tag(std::string_view tag);
 struct Policy {
   std::string name;  // With the architecture, like the aliases.
   std::vector<std::string> aliases;
+  Libc libc = Libc::glibc;
   std::string libc_version;
+  std::string loader;  // The file name of the dynamic loader.
   std::set<std::string> libraries;
   std::map<std::string, std::set<std::string>> versions;        // "GLIBC" to "GLIBC_2.17" and the rest.
   std::map<std::string, std::set<std::string>> barred_symbols;  // By library.
 
-  /// Also true for the dynamic loader itself.
+  /// Also true for the dynamic loader itself, and for the names that musl answers with itself.
   bool allows_library(const std::string& soname) const;
   bool allows_version(const std::string& version) const;
+  /// Whether every system with the tag has that release of the libc, such as "2_36", or a later one.
+  bool promises_libc(std::string_view version) const;
 };
 
 /// The most compatible first. Never empty for glibc.
@@ -44,6 +51,7 @@ const std::vector<Policy>& policies_for(const Architecture& architecture, Libc l
 /// Nothing for plain `linux` and for a tag older than every policy.
 std::optional<Policy> policy_for_tag(const PlatformTag& tag);
 
-bool is_dynamic_loader(std::string_view soname);
+/// musl holds all of these libraries in its loader, which never looks for a file with such a name, as `libm.so.6`.
+bool is_reserved_by_musl(std::string_view name);
 
 }  // namespace truewheel

@@ -1,8 +1,10 @@
 #include "bundler/policy/special_libraries.h"
 
+#include <algorithm>
+
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/policy/policy.h"
+#include "formats/elf/architecture.h"
 
 namespace truewheel {
 
@@ -16,6 +18,17 @@ bool is_nvidia_driver(const std::string& name) {
                           base_name(name));
 }
 
+bool is_graphics_driver(const std::string& name) {
+  // ANGLE's `libEGL.so` and `libGLESv2.so`, which browsers carry, have no number and stand alone.
+  const auto is_named = [file = base_name(name)](const std::string& stem) {
+    return any_glob_matches({stem + ".so.[0-9]*", stem + "-????????.so.[0-9]*"}, file);
+  };
+  return std::ranges::any_of(
+      std::vector<std::string>{"libGL", "libEGL", "libGLX", "libOpenGL", "libGLdispatch", "libGLESv1_CM", "libGLESv2",
+                               "libEGL_*", "libGLX_*", "libglapi", "libgbm"},
+      is_named);
+}
+
 bool is_driver_interface(const std::string& name) {
   return is_nvidia_driver(name) || any_glob_matches({"libGL*.so*", "libEGL*.so*", "libOpenGL.so*", "libOpenCL.so*",
                                                      "libvulkan*.so*", "libze_*.so*", "libdxcore.so", "libibverbs.so*",
@@ -24,7 +37,7 @@ bool is_driver_interface(const std::string& name) {
 }
 
 bool is_part_of_glibc(const std::string& name) {
-  return is_dynamic_loader(name) ||
+  return libc_of_loader(name).has_value() ||
          any_glob_matches({"lib[cm].so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1", "libanl.so.1",
                            "libresolv.so.2", "libmvec.so.1", "libnsl.so.1"},
                           name);

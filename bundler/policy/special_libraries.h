@@ -9,6 +9,9 @@ namespace truewheel {
 bool is_libpython(const std::string& name);
 /// Part of NVIDIA's driver, which must match the user's kernel module. Also knows the hashed names of bundled copies.
 bool is_nvidia_driver(const std::string& name);
+/// The front of the user's OpenGL or EGL driver, or a part of Mesa. Each half loads the other by its usual name and
+/// shares state with it, so a copy does not work with the user's other half. Also knows hashed names.
+bool is_graphics_driver(const std::string& name);
 /// Any library through which programs look for the user's hardware or profiler, NVIDIA's driver included.
 bool is_driver_interface(const std::string& name);
 /// Tied to the loader by private symbols, so it cannot run beside another glibc.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/errors/error.h"
 #include "bundler/contents/wheel_contents.h"
 #include "bundler/policy/policy.h"
 
@@ -11,10 +12,15 @@ namespace truewheel {
 struct Target {
   const Architecture* architecture = nullptr;
   Libc libc = Libc::glibc;
+  bool libc_is_a_guess = false;  // The wheel has extension modules, and nothing says which libc they are for.
 
   /// Whether the target's loader would load it. Any other ELF file, such as GPU code, is data.
   bool runs(const ElfFile& elf) const;
+  bool runs(const Member& member) const;
 };
+
+/// What an ELF member links or, failing that, what its suffix says.
+std::optional<Libc> libc_of(const Member& member);
 
 /// From the file name, else from `requested`, else from the first binaries that tell.
 /// Refuses Android and other systems, and a `requested` tag that clashes. Fails when no member runs on the target.
@@ -23,6 +29,9 @@ Target target_of(const WheelContents& wheel, const std::optional<PlatformTag>& r
 /// The same without the demand for a binary; nothing when neither name nor members give an architecture.
 std::optional<Target> target_if_any(const WheelContents& wheel,
                                     const std::optional<PlatformTag>& requested = std::nullopt);
+
+/// No tag may be granted on a guess.
+void require_known_libc(const Target& target, ExitStatus status);
 
 /// Fails for musl on the one architecture that has no musllinux tag.
 const Policy& most_lenient_policy(const Target& target);

@@ -34,7 +34,7 @@ Json tree_json(const std::string& path, const Resolution& resolution) {
   const ElfFile& elf = *root.elf;
   const std::vector<std::string> none;
   Json json{{"interpreter", elf.interpreter ? Json(*elf.interpreter) : Json()},
-            {"libc", elf.libc() ? Json(elf.libc() == Libc::musl ? "musl" : "glibc") : Json()},
+            {"libc", elf.libc() ? Json(libc_name(*elf.libc())) : Json()},
             {"path", path},
             {"realpath", root.source},
             {"platform", platform_json(elf)},
@@ -59,7 +59,7 @@ std::string lddtree_report(const std::string& path, const SystemOptions& options
   if (!elf.loadable) fail("{}: not a program or shared library of a known architecture", path);
 
   const Target target{architecture_of(elf.identity), elf.libc().value_or(Libc::glibc)};
-  SystemLibraries system(*target.architecture, target.libc, options);
+  SystemLibraries system(*target.architecture, target.libc, {options.sysroot, options.ldpaths, true});
   const Manifest no_declarations;
   // A program's `$ORIGIN` is where it really is; a library's is where it was found.
   const Binary root{.kind = Binary::Kind::needed_library,

@@ -20,14 +20,15 @@ std::map<std::string, std::string> external_libraries(const Resolution& resoluti
 
 }  // namespace
 
-PolicyResults evaluate_policies(const WheelContents& wheel, const Target& target, const Manifest& manifest,
-                                SystemLibraries& system, bool check_isa) {
+PolicyResults evaluate_policies(const WheelContents& wheel, const MemberAccess& access, const Target& target,
+                                const Manifest& manifest, SystemLibraries& system, bool check_isa) {
   PolicyResults results{.fallback_tag = fmt::format("linux_{}", target.architecture->name)};
-  const std::string musl_policy = bundling_policy(wheel, target, {}).name;
+  const std::string oldest_musl = bundling_policy(wheel, target, {}).libc_version;
   for (const Policy& policy : policies_for(*target.architecture, target.libc)) {
-    if (target.libc == Libc::musl && policy.name != musl_policy) continue;
+    if (target.libc == Libc::musl && !policy.promises_libc(oldest_musl)) continue;
     if (results.by_policy.empty() || results.by_policy.back().policy->libraries != policy.libraries) {
-      results.resolutions.push_back(resolve(binaries_of(wheel, target), {target, &policy, manifest, &system}));
+      results.resolutions.push_back(
+          resolve(binaries_of(wheel, target), {target, &policy, manifest, &system, &wheel, &access}));
     }
     const Resolution& resolution = results.resolutions.back();
     results.by_policy.push_back(

@@ -37,7 +37,7 @@ struct PolicyResults {
   }
 };
 
-PolicyResults evaluate_policies(const WheelContents& wheel, const Target& target, const Manifest& manifest,
-                                SystemLibraries& system, bool check_isa);
+PolicyResults evaluate_policies(const WheelContents& wheel, const MemberAccess& access, const Target& target,
+                                const Manifest& manifest, SystemLibraries& system, bool check_isa);
 
 }  // namespace truewheel

@@ -2,7 +2,9 @@
 
 #include "base/json/json.h"
 #include "base/text/text.h"
+#include "bundler/audit/damage.h"
 #include "bundler/audit/dlopen.h"
+#include "bundler/machine/sysroot_libc.h"
 #include "bundler/manifest/manifest_reader.h"
 #include "bundler/report/policy_results.h"
 #include "bundler/resolve/dependency_tree.h"
@@ -20,7 +22,7 @@ Json versioned_symbols(const Resolution& resolution) {
   std::map<std::string, std::set<std::string>> versions;
   for (const Binary* binary : resolution.binaries) {
     for (const VersionNeed& need : binary->elf->version_needs) {
-      if (!need.library.starts_with("ld-linux")) versions[need.library].insert(need.version);
+      if (!libc_of_loader(need.library)) versions[need.library].insert(need.version);
     }
   }
   return versions;
@@ -84,21 +86,24 @@ std::string tag_text(const std::string& file_name, const PolicyResults& results)
 
 }  // namespace
 
-ShowReport show_report(const WheelContents& wheel, const ShowOptions& options) {
+ShowReport show_report(const WheelContents& wheel, const MemberAccess& access, const ShowOptions& options) {
   const bool as_json = options.format == OutputFormat::json;
   const std::string file_name = wheel.name.file_name();
   Json json = show_heading(wheel.name);
+  require_readable_binaries(wheel, {});
   if (options.allow_pure && is_pure(wheel)) {
     json["pure"] = true;
     return {as_json ? json_text(json) : file_name + " is a pure Python wheel.\n"};
   }
 
-  const Target target = target_of(wheel);
+  const Target target = with_libc_of_sysroot(target_of(wheel), Sysroot(options.system.sysroot));
+  require_known_libc(target, ExitStatus::failed);
   SystemLibraries system(*target.architecture, target.libc, options.system);
   // In the JSON, as in auditwheel's, a library is external even where the wheel's declarations account for it.
   const Manifest declared = load_manifest({}, wheel, target, Purpose::check);
   const Manifest none;
-  const PolicyResults results = evaluate_policies(wheel, target, as_json ? none : declared, system, options.check_isa);
+  const PolicyResults results =
+      evaluate_policies(wheel, access, target, as_json ? none : declared, system, options.check_isa);
   if (as_json) add_tag_fields(results, json);
   ShowReport report{as_json ? json_text(json) : tag_text(file_name, results)};
 

@@ -22,7 +22,7 @@ struct ShowReport {
   std::vector<std::string> warnings;
 };
 
-ShowReport show_report(const WheelContents& wheel, const ShowOptions& options);
+ShowReport show_report(const WheelContents& wheel, const MemberAccess& access, const ShowOptions& options);
 
 /// The JSON for a wheel that cannot be shown.
 std::string show_error_json(const WheelName& wheel, const std::string& error);

@@ -1,13 +1,16 @@
 // Who supplies each library that a wheel's binaries need.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "bundler/loader/search_path.h"
 #include "bundler/manifest/manifest.h"
+#include "bundler/policy/target.h"
 #include "formats/elf/elf_file.h"
 
 namespace truewheel {
@@ -24,6 +27,14 @@ enum class Supplier {
   driver,  // An NVIDIA driver library that nobody excluded.
 };
 
+/// Why the user's loader will not get a library, though something supplies it.
+enum class Hindrance {
+  none,
+  unloadable_file,  // A member of that name comes first on the search path, and is no library that it can load.
+  reserved_name,    // musl answers the name with itself, and never opens the wheel's library.
+  nodeflib,         // The library is the system's, and DF_1_NODEFLIB keeps the loader from the system's folders.
+};
+
 struct Need {
   std::string name;
   Supplier supplier = Supplier::missing;
@@ -33,6 +44,8 @@ struct Need {
   bool reached = false;
   std::string found_at;               // On this machine, with links unresolved.
   std::vector<std::string> searched;  // For `missing`: each place tried.
+  Hindrance hindrance = Hindrance::none;
+  std::string hindrance_member;
 };
 
 struct Binary {
@@ -50,31 +63,44 @@ struct Binary {
   std::string source;    // Its file on this machine.
   std::string found_at;  // The same, by the path that gives its `$ORIGIN`.
   std::vector<std::string> dlopen_names;
-  std::string sha256;  // Of a member, when it is known.
+  std::string sha256;  // When it is known.
   /// Set when a `[[search-path]]` table replaces the file's own.
   std::optional<std::vector<std::string>> declared_search_path;
   const LibraryRule* declaration = nullptr;
 
+  SearchPath search_path;             // Its own, as the target's loader reads it.
   std::vector<Need> needs;            // One for each DT_NEEDED entry.
   const Binary* needed_by = nullptr;  // The first file that needed it.
   bool optional = true;               // Loaded only through `optional-members`.
-  bool only_in_programs = true;       // Never loaded into the interpreter.
+  bool only_in_programs = true;       // Loaded by nothing but the wheel's programs.
+  bool in_interpreter = false;        // Loaded into Python, and not only by programs or by libraries that start one.
 
   bool is_member() const { return kind == Kind::member; }
   /// For messages: the member, else the file.
   const std::string& label() const { return member.empty() ? source : member; }
   bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }
+  bool is_only_a_program() const { return elf->is_program() && !is_extension_module(); }
+  /// A program, or a library that starts Python inside another program, as a simulator's or a web server's plugin does.
+  bool runs_outside_python() const {
+    return is_only_a_program() ||
+           (!is_extension_module() && std::ranges::any_of(elf->imports, [](const Import& import) {
+             return import.name.starts_with("Py_Initialize");
+           }));
+  }
 };
 
 struct Resolution {
   Resolution() = default;
   Resolution(Resolution&&) noexcept = default;  // Not copied: needs point at binaries.
 
+  Target target;
   std::deque<Binary> storage;
   /// All that the finished wheel holds: the given binaries in order, then what they bring in, breadth first.
   std::vector<Binary*> binaries;
   /// Each `exclude` pattern that matched, with the needed names that it matched.
   std::map<std::string, std::set<std::string>> excluded;
+  /// The members that are named as libraries and cannot be loaded as such, by installed path.
+  std::map<std::string, std::string> unloadable;
   std::vector<std::string> warnings;
 };
 

@@ -10,6 +10,7 @@
 #include "bundler/loader/search_order.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/same_name.h"
+#include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -27,21 +28,40 @@ bool has_place_in_wheel(const Need& need) {
 /// of the machine, any answer wins over none, and the need is reached only if it is from every root.
 void merge_need(Need& known, Need found) {
   const bool reached = known.reached && found.reached;
+  const Need& hindered = known.hindrance != Hindrance::none ? known : found;
+  const std::pair hindrance(hindered.hindrance, hindered.hindrance_member);
   if ((has_place_in_wheel(found) && !has_place_in_wheel(known)) || known.supplier == Supplier::missing)
     known = std::move(found);
   known.reached = reached;
+  std::tie(known.hindrance, known.hindrance_member) = hindrance;
+}
+
+/// The members, by installed path, on which a search for a library would end in failure: a linker script, a link that
+/// was installed as text, a program. glibc passes over libraries of other architectures, and musl does not.
+std::map<std::string, std::string> unloadable_members(const WheelContents& wheel, const Target& target,
+                                                      const std::unordered_set<std::string>& needed_names) {
+  std::map<std::string, std::string> found;
+  for (const Member& member : wheel.members) {
+    if (!has_text(member.name, ".so") && !needed_names.contains(base_name(member.name))) continue;
+    if (target.runs(member) && member.elf->is_library()) continue;
+    const bool is_foreign = member.elf && architecture_of(member.elf->identity) != target.architecture;
+    if (!is_foreign || target.libc == Libc::musl) found.emplace(installed_path(member.name), member.name);
+  }
+  return found;
 }
 
 class Resolver {
  public:
-  Resolver(std::vector<Binary> binaries, const ResolveRules& rules) : rules_(rules) {
-    for (Binary& binary : binaries) index(result_.storage.emplace_back(std::move(binary)));
+  Resolver(std::vector<Binary> binaries, const ResolveRules& rules) : rules_(rules), folders_(rules.wheel) {
+    result_.target = rules.target;
+    for (Binary& binary : binaries) index(store(std::move(binary)));
   }
 
   Resolution run() {
     const std::vector<Binary*> given = result_.binaries;
     std::unordered_set<std::string> needed_names;
     for (const Binary* binary : given) needed_names.insert(binary->elf->needed.begin(), binary->elf->needed.end());
+    if (rules_.wheel != nullptr) result_.unloadable = unloadable_members(*rules_.wheel, rules_.target, needed_names);
     for (Binary* binary : given) {
       const bool is_helper =
           needed_names.contains(base_name(binary->label())) || needed_names.contains(binary->elf->soname.value_or(""));
@@ -55,6 +75,11 @@ class Resolver {
   }
 
  private:
+  Binary& store(Binary binary) {
+    binary.search_path = read_search_path(*binary.elf, rules_.target.libc, binary.member, folders_);
+    return result_.storage.emplace_back(std::move(binary));
+  }
+
   void index(Binary& binary) {
     result_.binaries.push_back(&binary);
     if (!binary.is_member()) by_source_.emplace(binary.source, &binary);
@@ -73,18 +98,20 @@ class Resolver {
   /// One process that loads `root` and nothing else.
   void load(Binary& root) {
     const bool optional = matching_pattern(rules_.manifest.optional_members, root.member) != nullptr;
-    const bool matches_sonames = rules_.target.libc == Libc::glibc;
+    const bool is_glibc = rules_.target.libc == Libc::glibc;
+    const bool in_program = root.is_only_a_program();
+    const bool in_interpreter = !root.runs_outside_python();
     std::deque<LoadedBinary> queue;
     std::unordered_set<const Binary*> queued;
     std::unordered_map<std::string, Need> loaded;
     const auto enqueue = [&](const Need& need, const LoadedBinary* by) {
       Binary& binary = *need.binary;
       if (!queued.insert(&binary).second) return;
-      const bool no_defaults = (binary.elf->dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_NODEFLIB) != 0;
-      queue.push_back({{&path_of(binary), by, no_defaults && matches_sonames}, &binary});
-      if (matches_sonames && binary.elf->soname) loaded.emplace(*binary.elf->soname, need);
+      queue.push_back({{&path_of(binary), by, is_glibc && binary.elf->has_flag(DF_1_NODEFLIB)}, &binary});
+      if (is_glibc && binary.elf->soname) loaded.emplace(*binary.elf->soname, need);
       binary.optional = binary.optional && optional;
-      binary.only_in_programs = binary.only_in_programs && root.elf->is_program() && !root.is_extension_module();
+      binary.only_in_programs = binary.only_in_programs && in_program;
+      binary.in_interpreter = binary.in_interpreter || in_interpreter;
     };
     enqueue({.supplier = Supplier::wheel, .binary = &root, .reached = root.is_member(), .found_at = root.found_at},
             nullptr);
@@ -96,6 +123,8 @@ class Resolver {
         const auto earlier = loaded.find(name);
         Need need = earlier == loaded.end() ? resolve_need(name, file) : need_of_loaded(earlier->second, name, file);
         need.name = name;
+        if (earlier == loaded.end() && is_kept_from_system(need, file, in_program))
+          need.hindrance = Hindrance::nodeflib;
         if (need.supplier != Supplier::missing) loaded.emplace(name, need);
         if (need.binary != nullptr) enqueue(need, &file);
         if (i < binary.needs.size()) {
@@ -106,6 +135,12 @@ class Resolver {
         }
       }
     }
+  }
+
+  bool is_kept_from_system(const Need& need, const LoadedFile& file, bool in_program) const {
+    if (!file.skips_built_in_folders || need.supplier != Supplier::system) return false;
+    const bool python_has_it = need.name == "libc.so.6" || need.name == "libm.so.6";
+    return need.name != rules_.policy->loader && (in_program || !python_has_it);
   }
 
   /// Two roots give one need two files. An edit can point at only one of them, the one that `merge_need` keeps.
@@ -125,30 +160,57 @@ class Resolver {
     const auto [entry, is_new] = paths_.try_emplace(&binary);
     if (!is_new) return entry->second;
     ExpandedPath& path = entry->second;
-    path = expand(binary.elf->search_path(), binary);
     path.is_runpath = binary.elf->runpath.has_value();
-    if (binary.declared_search_path) path.in_wheel = expand(*binary.declared_search_path, binary).in_wheel;
+    path.in_wheel = folders_in_wheel(binary.declared_search_path.value_or(binary.search_path.certain()), binary.member);
+    if (rules_.system != nullptr && !(binary.search_path.is_void && rules_.system->is_exact())) {
+      path.on_machine = folders_on_machine(binary.search_path.entries, binary.found_at, *rules_.system);
+    }
     return path;
-  }
-
-  ExpandedPath expand(const std::vector<std::string>& entries, const Binary& binary) const {
-    const FileLocation file{binary.member.empty() ? "" : installed_path(binary.member), binary.found_at};
-    return expand_search_path(entries, file, rules_.system);
   }
 
   /// The loader does not search again for a name that is loaded. If the first file that needed it had no path to it,
   /// though, this one may have, and then needs no edit.
-  Need need_of_loaded(Need need, const std::string& name, const LoadedBinary& file) const {
+  Need need_of_loaded(Need need, const std::string& name, const LoadedBinary& file) {
+    need.hindrance = Hindrance::none;
     if (need.reached || (!has_place_in_wheel(need) && need.sibling == nullptr)) return need;
-    const std::optional<Need> own = find_in_wheel(name, file);
-    need.reached = own && own->binary == need.binary && own->sibling == need.sibling;
+    const Need own = find_in_wheel(name, file);
+    need.reached = own.reached && own.binary == need.binary && own.sibling == need.sibling;
     return need;
   }
 
   /// The first supplier that applies, in the order that resolver.h gives.
   Need resolve_need(const std::string& name, const LoadedBinary& file) {
+    if (rules_.target.libc == Libc::musl && is_reserved_by_musl(name)) return resolve_reserved(name, file);
     if (rules_.policy == nullptr) return find_on_machine(name, file);
-    if (std::optional<Need> need = find_in_wheel(name, file)) return *need;
+    Need in_wheel = find_in_wheel(name, file);
+    if (in_wheel.reached) return in_wheel;
+    Need need = find_other_supplier(name, file);
+    need.hindrance = in_wheel.hindrance;
+    need.hindrance_member = in_wheel.hindrance_member;
+    return need;
+  }
+
+  /// musl answers such a name with itself. A library of the machine that has the name works once it is bundled under
+  /// a hashed one, and the wheel's own cannot be loaded.
+  Need resolve_reserved(const std::string& name, const LoadedBinary& file) {
+    if (rules_.policy == nullptr) return find_on_machine(loader_path(*rules_.target.architecture, Libc::musl), file);
+    Need from_musl{.supplier = Supplier::system};
+    if (name.starts_with("libc.")) return from_musl;
+    if (const auto own = by_file_name_.find(name); own != by_file_name_.end()) {
+      Binary* const library = own->second.front();
+      if (library->declaration != nullptr && !library->is_member() && library->declaration->rename) {
+        return {.supplier = Supplier::wheel, .binary = library};
+      }
+      from_musl.hindrance = Hindrance::reserved_name;
+      from_musl.hindrance_member = library->member;
+      return from_musl;
+    }
+    if (rules_.system == nullptr || rules_.system->has_built_in(name) || is_excluded(name, name)) return from_musl;
+    const Need on_machine = find_on_machine(name, file);
+    return on_machine.binary != nullptr ? on_machine : from_musl;
+  }
+
+  Need find_other_supplier(const std::string& name, const LoadedBinary& file) {
     const std::string file_name = base_name(name);
     if (declared_.contains(file_name)) return {.supplier = Supplier::wheel, .binary = declared_.at(file_name)};
     if (rules_.policy->allows_library(file_name)) return {.supplier = Supplier::system};
@@ -177,24 +239,31 @@ class Resolver {
     return excluded;
   }
 
-  /// What the user's loader will find, where the build machine's folders do not exist.
-  std::optional<Need> find_in_wheel(const std::string& name, const LoadedBinary& file) const {
-    std::optional<Need> need;
+  /// What the user's loader will find, where the build machine's folders do not exist. It is `reached`, or missing.
+  Need find_in_wheel(const std::string& name, const LoadedBinary& file) {
+    Need need;
     const std::string file_name = base_name(name);
     const FolderVisitor look_in = [&](const std::string& folder) {
-      if (const auto found = by_place_.find(join_path(folder, file_name)); found != by_place_.end()) {
+      const std::string place = join_path(folder, file_name);
+      if (const auto found = by_place_.find(place); found != by_place_.end()) {
         need = {.supplier = Supplier::wheel, .binary = found->second, .reached = true};
+      } else if (const auto other = result_.unloadable.find(place); other != result_.unloadable.end()) {
+        need = {.hindrance = Hindrance::unloadable_file, .hindrance_member = other->second};
+        return true;
       }
       for (const SiblingRule& sibling : rules_.manifest.siblings) {
-        if (need || !any_glob_matches(sibling.libraries, file_name) || site_path(sibling.dir) != folder) continue;
+        if (need.reached || !any_glob_matches(sibling.libraries, file_name) || site_path(sibling.dir) != folder)
+          continue;
         need = {.supplier = Supplier::sibling, .sibling = &sibling, .reached = true};
       }
-      return need.has_value();
+      return need.reached;
     };
     if (name == file_name) {
       search_wheel(file, rules_.target.libc, look_in);
-    } else {
-      std::ranges::find_if(expand({folder_of(name)}, *file.binary).in_wheel, look_in);
+    } else if (rules_.target.libc == Libc::glibc) {  // musl expands no token in a needed name.
+      const std::string& member = file.binary->member;
+      const SearchPath path = read_search_path({.rpath = folder_of(name)}, Libc::glibc, member, folders_);
+      std::ranges::find_if(folders_in_wheel(path.certain(), member), look_in);
     }
     return need;
   }
@@ -207,30 +276,42 @@ class Resolver {
       return false;
     });
     if (rules_.system == nullptr) return need;
+    SystemLibraries& system = *rules_.system;
     const FolderVisitor look_in = [&](const std::string& folder) {
       const std::string path = join_path(folder, base_name(name));
-      const Probe probe = rules_.system->probe(path);
+      const Probe probe = system.probe(path);
       if (probe.library == nullptr) {
         add_unique(need.searched,
                    probe.rejection.empty() ? folder : fmt::format("{} (skipped: {})", path, probe.rejection));
-        return false;
+        return probe.stops_loader && system.is_exact();
       }
-      Binary*& binary = by_source_[probe.library->path];
-      if (binary == nullptr) {
-        binary = &result_.storage.emplace_back(Binary{.kind = Binary::Kind::needed_library,
-                                                      .elf = &probe.library->elf,
-                                                      .source = probe.library->path,
-                                                      .found_at = path});
-      }
-      need = {.supplier = Supplier::wheel, .binary = binary, .found_at = path};
+      need = {.supplier = Supplier::wheel, .binary = &binary_of(*probe.library, path), .found_at = path};
       return true;
     };
-    // A name with a slash is a path. If that is dead, or relative to the build's folder, its last part is searched for.
-    std::vector<std::string> first_folders;
-    if (has_text(name, "/")) first_folders = expand({folder_of(name)}, *file.binary).on_machine;
-    std::ranges::copy(rules_.system->search_folders(rules_.manifest.search), std::back_inserter(first_folders));
-    if (std::ranges::none_of(first_folders, look_in)) search_machine(file, rules_.target.libc, *rules_.system, look_in);
+    // A name with a slash is a path. If that is dead, or relative to the build's folder, a repair searches for its
+    // last part.
+    const bool is_path = has_text(name, "/");
+    if (is_path && std::ranges::any_of(folders_named_by(name, *file.binary), look_in)) return need;
+    if (is_path && system.is_exact()) return need;
+    if (std::ranges::none_of(system.search_folders(rules_.manifest.search), look_in)) {
+      search_machine(base_name(name), file, rules_.target.libc, system, look_in);
+    }
     return need;
+  }
+
+  std::vector<std::string> folders_named_by(const std::string& path, const Binary& needer) const {
+    const std::string folder = portable_spelling(folder_of(path), rules_.target.libc);
+    if (rules_.target.libc == Libc::musl && rules_.system->is_exact() && starts_at_origin(folder)) return {};
+    return folders_on_machine({folder}, needer.found_at, *rules_.system);
+  }
+
+  Binary& binary_of(const SystemLibrary& library, const std::string& found_at) {
+    Binary*& binary = by_source_[library.path];
+    if (binary == nullptr) {
+      binary = &store(
+          {.kind = Binary::Kind::needed_library, .elf = &library.elf, .source = library.path, .found_at = found_at});
+    }
+    return *binary;
   }
 
   /// The wheel may hold a library of that name where no search path leads. That copy is used, unless the machine has
@@ -244,7 +325,7 @@ class Resolver {
     };
     if (need.binary != nullptr && !is_out_of_site(&needer)) std::erase_if(same_named, is_out_of_site);
     if (same_named.empty()) return;
-    const SameNameChoice choice = choose_same_named(same_named, needer, need.binary);
+    const SameNameChoice choice = choose_same_named(same_named, needer, need.binary, rules_.access);
     if (choice.rival != nullptr) {
       need.searched.push_back(fmt::format("`{}` and `{}` (skipped: they differ, and no search path chooses one)",
                                           choice.chosen->member, choice.rival->member));
@@ -272,6 +353,7 @@ class Resolver {
   }
 
   const ResolveRules& rules_;
+  InstalledFolders folders_;
   Resolution result_;
   std::unordered_map<std::string, Binary*> by_place_;
   std::unordered_map<std::string, Binary*> by_source_;
@@ -286,7 +368,7 @@ class Resolver {
 std::vector<Binary> binaries_of(const WheelContents& wheel, const Target& target) {
   std::vector<Binary> binaries;
   for (const Member& member : wheel.members) {
-    if (!member.elf || !target.runs(*member.elf)) continue;
+    if (!target.runs(member)) continue;
     binaries.push_back(
         {.elf = member.elf.get(), .member = member.name, .dlopen_names = member.dlopen_names, .sha256 = member.sha256});
   }
@@ -298,7 +380,7 @@ Resolution resolve(std::vector<Binary> binaries, const ResolveRules& rules) {
 }
 
 Resolution resolve_in_wheel(const WheelContents& wheel, const Target& target, const Manifest& manifest) {
-  return resolve(binaries_of(wheel, target), {target, &most_lenient_policy(target), manifest, nullptr});
+  return resolve(binaries_of(wheel, target), {target, &most_lenient_policy(target), manifest, nullptr, &wheel});
 }
 
 }  // namespace truewheel

@@ -30,11 +30,15 @@ namespace truewheel {
 
 struct ResolveRules {
   Target target;
-  /// Null follows every need as `ldd` does, libc included.
+  /// Null follows every need as `ldd` does, libc included. It needs `system`.
   const Policy* policy;
   const Manifest& manifest;
   /// Null keeps to the wheel: nothing of this machine is looked at.
   SystemLibraries* system;
+  /// The members that are no binaries, which make folders and may stand in the loader's way. Null for none.
+  const WheelContents* wheel = nullptr;
+  /// Hashes a member whose content must be compared. Without it, a member that has no hash is like no other file.
+  const MemberAccess* access = nullptr;
 };
 
 /// The members that run on the target.

@@ -9,23 +9,26 @@
 namespace truewheel {
 namespace {
 
-/// By build ID, which survives installing and stripping, or else by content.
-bool is_same_build(const Binary& left, const Binary& right) {
-  if (!left.elf->build_id.empty() && !right.elf->build_id.empty()) return left.elf->build_id == right.elf->build_id;
-  if (left.elf->size != right.elf->size) return false;
-  const auto hash = [](const Binary& binary) {
-    return binary.is_member() ? binary.sha256 : digest_of(File::open(binary.source));
-  };
-  const std::string hashes[] = {hash(left), hash(right)};
-  // A member of megabytes may not be hashed yet; there, an equal size is evidence enough.
-  return hashes[0].empty() || hashes[1].empty() || hashes[0] == hashes[1];
+/// "" for a member that was not hashed and cannot be read.
+const std::string& content_hash(Binary& binary, const MemberAccess* access) {
+  if (binary.sha256.empty() && !binary.is_member()) binary.sha256 = digest_of(File::open(binary.source));
+  if (binary.sha256.empty() && access != nullptr) binary.sha256 = access->digest(binary.member, "sha256");
+  return binary.sha256;
 }
 
 }  // namespace
 
-SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const Binary& needer, const Binary* linked) {
+bool is_same_build(Binary& left, Binary& right, const MemberAccess* access) {
+  if (&left == &right) return true;
+  if (!left.elf->build_id.empty() || !right.elf->build_id.empty()) return left.elf->build_id == right.elf->build_id;
+  return left.elf->size == right.elf->size && !content_hash(left, access).empty() &&
+         left.sha256 == content_hash(right, access);
+}
+
+SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const Binary& needer, Binary* linked,
+                                 const MemberAccess* access) {
   for (Binary* other : same_named) {
-    if (linked != nullptr && is_same_build(*other, *linked)) return {other, true};
+    if (linked != nullptr && is_same_build(*other, *linked, access)) return {other, true};
   }
   const auto distance = [&](const Binary* other) {
     const std::string way =
@@ -34,8 +37,9 @@ SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const B
     return std::pair(std::ranges::count(steps, ".."), steps.size());
   };
   SameNameChoice choice{std::ranges::min(same_named, {}, distance)};
-  for (const Binary* other : same_named) {
-    if (linked == nullptr && distance(other) == distance(choice.chosen) && !is_same_build(*other, *choice.chosen)) {
+  for (Binary* other : same_named) {
+    if (linked == nullptr && distance(other) == distance(choice.chosen) &&
+        !is_same_build(*other, *choice.chosen, access)) {
       choice.rival = other;
     }
   }

@@ -88,7 +88,8 @@ Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Di
   // Which are needed shows only once bundled libraries are followed too, so this resolves with all of them.
   Manifest trial = rules.manifest;
   std::ranges::move(possible_siblings(wheel, installed, rules.manifest), std::back_inserter(trial.siblings));
-  const Resolution resolution = resolve(binaries, {rules.target, rules.policy, trial, rules.system});
+  const Resolution resolution =
+      resolve(binaries, {rules.target, rules.policy, trial, rules.system, rules.wheel, rules.access});
 
   Manifest result = rules.manifest;
   for (const SiblingRule& candidate : std::span(trial.siblings).subspan(rules.manifest.siblings.size())) {
@@ -143,7 +144,7 @@ std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const 
   }
   std::set<std::string> names = names_needed_from(sibling, resolution);
   for (const std::string& library : sibling.libraries) {
-    if (!sibling.optional && library.find_first_of("*?[") == std::string::npos) names.insert(library);
+    if (!sibling.optional && !is_glob(library)) names.insert(library);
   }
   std::vector<std::string> defects;
   if (!is_brought_by_via(sibling, wheel, installed)) {

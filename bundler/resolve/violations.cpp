@@ -2,19 +2,18 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/musl_symbols.h"
+#include "formats/elf/loader_features.h"
 
 namespace truewheel {
 namespace {
 
 using Kind = Violation::Kind;
 
-void check_system_library(const Policy& policy, const Binary& binary, const Need& need, std::vector<Violation>& found) {
+/// What the binary takes from the library, which the system supplies under `name`.
+void check_symbols(const Policy& policy, const Binary& binary, const Need& need, const std::string& name,
+                   std::vector<Violation>& found) {
   const ElfFile& elf = *binary.elf;
-  const std::string name = base_name(need.name);
-  if (!policy.allows_library(name)) {
-    found.push_back(
-        {Kind::library, name, "", fmt::format("`{}` needs `{}`, which such systems may lack", binary.label(), name)});
-  }
   for (const VersionNeed& version : elf.version_needs) {
     if (version.library != need.name || version.weak || policy.allows_version(version.version)) continue;
     const auto user = std::ranges::find(elf.imports, version.index, &Import::version_index);
@@ -32,6 +31,50 @@ void check_system_library(const Policy& policy, const Binary& binary, const Need
   }
 }
 
+void check_system_library(const Policy& policy, const Binary& binary, const Need& need, std::vector<Violation>& found) {
+  const std::string name = base_name(need.name);
+  if (!policy.allows_library(name)) {
+    found.push_back(
+        {Kind::library, name, "", fmt::format("`{}` needs `{}`, which such systems may lack", binary.label(), name)});
+  }
+  check_symbols(policy, binary, need, name, found);
+}
+
+/// A process has one library of each name. Once Python or another package has loaded the system's `libstdc++.so.6`, a
+/// wheel's own copy of that name is not looked for, so the binary must do with the system's. A program starts afresh.
+void check_own_copy(const Policy& policy, const Target& target, const Binary& binary, const Need& need,
+                    std::vector<Violation>& found) {
+  const bool is_renamed = need.binary != nullptr && !(need.reached && need.binary->is_member());
+  const std::string name = is_renamed ? base_name(need.binary->member) : need.name;
+  if (binary.only_in_programs || !most_lenient_policy(target).allows_library(name)) return;
+  const size_t before = found.size();
+  check_symbols(policy, binary, need, name, found);
+  for (Violation& violation : std::span(found).subspan(before)) {
+    violation.message += "; a copy under that name is not used once the system's is loaded";
+    violation.of_own_copy = true;
+  }
+}
+
+void check_loader_features(const Policy& policy, const Binary& binary, std::vector<Violation>& found) {
+  const bool is_musl = policy.libc == Libc::musl;
+  if (binary.elf->libc().value_or(policy.libc) != policy.libc) {
+    found.push_back(
+        {Kind::library, "", "", fmt::format("`{}` is built for {}", binary.label(), libc_name(*binary.elf->libc()))});
+  }
+  if (needs_packed_relocations(*binary.elf) && !policy.promises_libc(is_musl ? "1_2" : "2_36")) {
+    found.push_back({Kind::version, "", "",
+                     fmt::format("`{}` has packed relocations (DT_RELR), which need {}", binary.label(),
+                                 is_musl ? "musl 1.2.4" : "glibc 2.36")});
+  }
+  if (!is_musl || policy.promises_libc("1_2")) return;
+  for (const std::string& symbol : imports_from_system(binary)) {
+    if (const auto release = first_musl_with(symbol)) {
+      found.push_back({Kind::version, "", symbol,
+                       fmt::format("`{}` uses `{}`, which came with musl {}", binary.label(), symbol, *release)});
+    }
+  }
+}
+
 /// These symbols exist only in Pythons built with options that the tags rule out (PEP 513).
 void check_python_abi(const Binary& binary, std::vector<Violation>& found) {
   for (const Import& import : binary.elf->imports) {
@@ -45,12 +88,27 @@ void check_python_abi(const Binary& binary, std::vector<Violation>& found) {
 
 }  // namespace
 
+std::vector<std::string> imports_from_system(const Binary& binary) {
+  const auto is_from_system = [](const Need& need) {
+    return need.supplier == Supplier::system && need.hindrance == Hindrance::none;
+  };
+  std::vector<std::string> names;
+  if (!std::ranges::all_of(binary.needs, is_from_system)) return names;
+  for (const Import& import : binary.elf->imports) {
+    if (!import.weak) names.push_back(import.name);
+  }
+  return names;
+}
+
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa) {
   std::vector<Violation> found;
   for (const Binary* binary : resolution.binaries) {
     for (const Need& need : binary->needs) {
       if (need.supplier == Supplier::system) check_system_library(policy, *binary, need, found);
+      if (need.binary != nullptr || need.sibling != nullptr)
+        check_own_copy(policy, resolution.target, *binary, need, found);
     }
+    check_loader_features(policy, *binary, found);
     if (binary->is_extension_module()) check_python_abi(*binary, found);
     if (check_isa && binary->elf->x86_isa_level > 1 && !has_text(binary->member, "/glibc-hwcaps/")) {
       found.push_back({Kind::isa_level, "", "",
@@ -86,7 +144,10 @@ std::string violation_lines(const std::vector<Violation>& violations, size_t mos
 }
 
 std::string explain_violations(const std::vector<Violation>& violations, const Policy* best) {
-  const std::string text = violation_lines(violations, 40);
+  std::string text = violation_lines(violations, 40);
+  if (std::ranges::any_of(violations, &Violation::of_own_copy)) {
+    text += "To use a copy of your own, declare it as a `[[library]]` with `rename = true`.\n";
+  }
   if (best == nullptr) return text + "These binaries earn no manylinux or musllinux tag.";
   return text + fmt::format("The best tag that these binaries earn is `{}`.", best->name);
 }

@@ -12,10 +12,14 @@ struct Violation {
   Kind kind;
   std::string library;
   std::string symbol;
-  std::string message;  // Names the file, the symbol and its version.
+  std::string message;       // Names the file, the symbol and its version.
+  bool of_own_copy = false;  // The wheel has the library too, under the system's name for it.
 };
 
-/// Only what comes from the user's system counts: the versions of a library inside the wheel are its own affair.
+/// The strong imports of a binary that needs no library but the system's. Any other library could define any name.
+std::vector<std::string> imports_from_system(const Binary& binary);
+
+/// Only what may come from the user's system counts: the versions of a library with a name of its own are its affair.
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa = true);
 
 /// How the binaries fare under a manylinux or musllinux tag that a wheel claims.

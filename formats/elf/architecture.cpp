@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/errors/error.h"
+#include "base/text/posix_path.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -14,15 +15,18 @@ namespace {
 constexpr uint16_t em_loongarch = 258;
 
 constexpr std::array<Architecture, 9> architecture_table{{
-    {"x86_64", EM_X86_64, true, false, 0x1000, "x86_64-linux-gnu", "x86_64", "x86_64"},
-    {"i686", EM_386, false, false, 0x1000, "i386-linux-gnu", "i386", "i686"},
-    {"aarch64", EM_AARCH64, true, false, 0x10000, "aarch64-linux-gnu", "aarch64", "aarch64"},
-    {"armv7l", EM_ARM, false, false, 0x1000, "arm-linux-gnueabihf", "armhf", "v7l"},
-    {"ppc64le", EM_PPC64, true, false, 0x10000, "powerpc64le-linux-gnu", "powerpc64le", "power8"},
-    {"ppc64", EM_PPC64, true, true, 0x10000, "powerpc64-linux-gnu", "powerpc64", "power8"},
-    {"s390x", EM_S390, true, true, 0x1000, "s390x-linux-gnu", "s390x", "s390x"},
-    {"riscv64", EM_RISCV, true, false, 0x1000, "riscv64-linux-gnu", "riscv64", "riscv64"},
-    {"loongarch64", em_loongarch, true, false, 0x10000, "loongarch64-linux-gnu", "loongarch64", "loongarch"},
+    {"x86_64", EM_X86_64, true, false, 0x1000, "x86_64-linux-gnu", "x86_64", "x86_64", "/lib64/ld-linux-x86-64.so.2"},
+    {"i686", EM_386, false, false, 0x1000, "i386-linux-gnu", "i386", "i686", "/lib/ld-linux.so.2"},
+    {"aarch64", EM_AARCH64, true, false, 0x10000, "aarch64-linux-gnu", "aarch64", "aarch64",
+     "/lib/ld-linux-aarch64.so.1"},
+    {"armv7l", EM_ARM, false, false, 0x1000, "arm-linux-gnueabihf", "armhf", "v7l", "/lib/ld-linux-armhf.so.3"},
+    {"ppc64le", EM_PPC64, true, false, 0x10000, "powerpc64le-linux-gnu", "powerpc64le", "power8", "/lib64/ld64.so.2"},
+    {"ppc64", EM_PPC64, true, true, 0x10000, "powerpc64-linux-gnu", "powerpc64", "power8", "/lib64/ld64.so.1"},
+    {"s390x", EM_S390, true, true, 0x1000, "s390x-linux-gnu", "s390x", "s390x", "/lib/ld64.so.1"},
+    {"riscv64", EM_RISCV, true, false, 0x1000, "riscv64-linux-gnu", "riscv64", "riscv64",
+     "/lib/ld-linux-riscv64-lp64d.so.1"},
+    {"loongarch64", em_loongarch, true, false, 0x10000, "loongarch64-linux-gnu", "loongarch64", "loongarch",
+     "/lib64/ld-linux-loongarch-lp64d.so.1"},
 }};
 
 }  // namespace
@@ -77,6 +81,30 @@ const Architecture& chosen_architecture(const std::optional<std::string>& name) 
   known.reserve(architecture_table.size());
   for (const Architecture& architecture : architecture_table) known.push_back(architecture.name);
   refuse("unknown architecture `{}`; `--arch` must be one of {}", *name, join_quoted(known));
+}
+
+std::string_view libc_name(Libc libc) {
+  return libc == Libc::musl ? "musl" : "glibc";
+}
+
+std::string describe_build(const ElfIdentity& identity, std::optional<Libc> libc) {
+  const std::string architecture = architecture_label(identity);
+  return libc ? architecture + (libc == Libc::musl ? " with musl libc" : " with glibc") : architecture;
+}
+
+std::string loader_path(const Architecture& architecture, Libc libc) {
+  if (libc == Libc::glibc) return std::string(architecture.glibc_loader);
+  return fmt::format("/lib/ld-musl-{}.so.1", architecture.musl_name);
+}
+
+std::optional<Libc> libc_of_loader(std::string_view name) {
+  if (!name.starts_with("ld")) return std::nullopt;
+  for (const Architecture& architecture : architecture_table) {
+    for (const Libc libc : {Libc::glibc, Libc::musl}) {
+      if (name == base_name(loader_path(architecture, libc))) return libc;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace truewheel

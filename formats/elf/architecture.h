@@ -27,6 +27,7 @@ struct Architecture {
   std::string_view multiarch;  // Debian's folder under /usr/lib.
   std::string_view musl_name;  // As in `ld-musl-<name>.so.1`.
   std::string_view platform;   // The loader's `$PLATFORM`.
+  std::string_view glibc_loader;
 };
 
 std::span<const Architecture> architectures();
@@ -42,5 +43,14 @@ const Architecture& chosen_architecture(const std::optional<std::string>& name);
 std::string architecture_label(const ElfIdentity& identity);
 
 enum class Libc { glibc, musl };
+
+/// "glibc" or "musl".
+std::string_view libc_name(Libc libc);
+/// For messages: "aarch64 with musl libc".
+std::string describe_build(const ElfIdentity& identity, std::optional<Libc> libc);
+/// Where every system of that kind has its dynamic loader, which is what a program must name as its interpreter.
+std::string loader_path(const Architecture& architecture, Libc libc);
+/// The libc whose dynamic loader has exactly this file name, on any architecture.
+std::optional<Libc> libc_of_loader(std::string_view name);
 
 }  // namespace truewheel

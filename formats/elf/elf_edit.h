@@ -12,13 +12,16 @@ struct ElfEdit {
   std::optional<std::string> soname;
   std::map<std::string, std::string> replace_needed;
   std::vector<std::string> remove_needed;
+  std::vector<std::string> add_needed;                  // Sorted. They go before the others.
   std::optional<std::vector<std::string>> search_path;  // An empty list removes it.
   bool as_runpath = false;  // Otherwise DT_RPATH, which is inherited and which `LD_LIBRARY_PATH` cannot override.
   bool clear_executable_stack = false;
+  bool clear_nodeflib = false;  // DF_1_NODEFLIB, which keeps the loader from the system's libraries.
   bool strip = false;
 
   bool changes_headers() const {
-    return soname || !replace_needed.empty() || !remove_needed.empty() || search_path || clear_executable_stack;
+    return soname || !replace_needed.empty() || !remove_needed.empty() || !add_needed.empty() || search_path ||
+           clear_executable_stack || clear_nodeflib;
   }
   bool empty() const { return !changes_headers() && !strip; }
   bool operator==(const ElfEdit&) const = default;

@@ -176,6 +176,10 @@ std::optional<uint64_t> ElfFile::dynamic_value(uint64_t tag) const {
   return found->value;
 }
 
+bool ElfFile::has_flag(uint64_t flag) const {
+  return (dynamic_value(DT_FLAGS_1).value_or(0) & flag) != 0;
+}
+
 const Segment* ElfFile::segment_holding(uint64_t address, uint64_t count) const {
   const auto found = std::ranges::find_if(segments, [&](const Segment& load) {
     return load.type == PT_LOAD && address >= load.address && fits(address - load.address, count, load.file_size);
@@ -184,11 +188,11 @@ const Segment* ElfFile::segment_holding(uint64_t address, uint64_t count) const 
 }
 
 bool ElfFile::is_library() const {
-  return loadable && type == ET_DYN && !dynamic.empty() && (dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_PIE) == 0;
+  return loadable && type == ET_DYN && !dynamic.empty() && !has_flag(DF_1_PIE);
 }
 
 bool ElfFile::is_program() const {
-  return type == ET_EXEC || (dynamic_value(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0 || (interpreter && !soname);
+  return type == ET_EXEC || has_flag(DF_1_PIE) || (interpreter && !soname);
 }
 
 bool ElfFile::imports_symbol(std::string_view name) const {
@@ -202,10 +206,16 @@ std::vector<std::string> ElfFile::search_path() const {
 
 std::optional<Libc> ElfFile::libc() const {
   if (interpreter) return has_text(*interpreter, "ld-musl-") ? Libc::musl : Libc::glibc;
-  for (const std::string& name : needed) {
-    if (name == "libc.so" || name.starts_with("libc.musl-") || name.starts_with("ld-musl-")) return Libc::musl;
-    if (name == "libc.so.6" || name == "libm.so.6" || name.starts_with("ld-linux")) return Libc::glibc;
-  }
+  // musl answers to glibc's names too, so its own name decides wherever it stands.
+  const auto is_musl = [](const std::string& name) {
+    return name == "libc.so" || name.starts_with("libc.musl-") || libc_of_loader(name) == Libc::musl;
+  };
+  const auto is_glibc = [](const std::string& name) {
+    constexpr std::string_view parts[] = {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"};
+    return contains(parts, name) || libc_of_loader(name) == Libc::glibc;
+  };
+  if (std::ranges::any_of(needed, is_musl)) return Libc::musl;
+  if (std::ranges::any_of(needed, is_glibc)) return Libc::glibc;
   return std::nullopt;
 }
 

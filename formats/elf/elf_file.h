@@ -75,6 +75,8 @@ struct ElfFile {
 
   const Segment* segment(uint32_t segment_type) const;
   std::optional<uint64_t> dynamic_value(uint64_t tag) const;
+  /// One of the `DF_1_*` flags.
+  bool has_flag(uint64_t flag) const;
   /// The loaded segment whose file contents hold `count` bytes at `address`.
   const Segment* segment_holding(uint64_t address, uint64_t count) const;
   /// Whether `dlopen` and DT_NEEDED can load it.

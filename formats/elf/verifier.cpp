@@ -93,7 +93,7 @@ class EditVerifier {
   void compare_names() {
     const ElfFile& was = before_.elf;
     const ElfFile& is = after_.elf;
-    std::vector<std::string> needed;
+    std::vector<std::string> needed = edit_.add_needed;
     for (const std::string& name : was.needed) {
       if (!contains(edit_.remove_needed, name)) needed.push_back(planned_name(name));
     }
@@ -134,7 +134,10 @@ class EditVerifier {
       std::ranges::stable_sort(entries, {}, &DynamicEntry::tag);
       return entries;
     };
-    const std::vector<DynamicEntry> was = other_tags(before_.elf);
+    std::vector<DynamicEntry> was = other_tags(before_.elf);
+    for (DynamicEntry& entry : was) {
+      if (entry.tag == DT_FLAGS_1 && edit_.clear_nodeflib) entry.value &= ~uint64_t{DF_1_NODEFLIB};
+    }
     const std::vector<DynamicEntry> is = other_tags(after_.elf);
     if (!std::ranges::equal(was, is, {}, &DynamicEntry::tag, &DynamicEntry::tag)) {
       return expect(false, "dynamic tags were added or lost");

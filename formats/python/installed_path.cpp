@@ -2,6 +2,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/path_tokens.h"
+#include "formats/python/metadata.h"
 
 namespace truewheel {
 namespace {
@@ -12,15 +14,30 @@ constexpr std::string_view site_folder = "/home/environment/lib/python/site-pack
 
 }  // namespace
 
-std::string installed_path(std::string_view member) {
+SchemePath scheme_path(std::string_view member) {
   const size_t slash = member.find('/');
   const size_t second = slash == std::string_view::npos ? slash : member.find('/', slash + 1);
-  if (second == std::string_view::npos || !member.substr(0, slash).ends_with(".data")) {
-    return join_path(site_folder, member);
-  }
-  const std::string_view scheme = member.substr(slash + 1, second - slash - 1);
-  const std::string_view rest = member.substr(second + 1);
-  if (scheme == "platlib" || scheme == "purelib") return join_path(site_folder, rest);
+  if (second == std::string_view::npos || !member.substr(0, slash).ends_with(".data")) return {.rest = member};
+  return {member.substr(0, slash), member.substr(slash + 1, second - slash - 1), member.substr(second + 1)};
+}
+
+std::string in_scheme(std::string_view member, std::string_view scheme, std::string_view rest) {
+  return join_path(join_path(scheme_path(member).data_folder, scheme), rest);
+}
+
+bool says_root_is_purelib(std::string_view wheel_info) {
+  return lowercase(Metadata(wheel_info).value("Root-Is-Purelib").value_or("")) == "true";
+}
+
+std::string_view scheme_of(std::string_view member, bool root_is_purelib) {
+  const SchemePath path = scheme_path(member);
+  if (!path.data_folder.empty()) return path.scheme;
+  return root_is_purelib ? "purelib" : "platlib";
+}
+
+std::string installed_path(std::string_view member) {
+  const auto [data_folder, scheme, rest] = scheme_path(member);
+  if (data_folder.empty() || scheme == "platlib" || scheme == "purelib") return join_path(site_folder, rest);
   if (scheme == "scripts") return join_path(scripts_folder, rest);
   if (scheme == "data") return join_path(prefix_folder, rest);
   return join_path(prefix_folder, member);
@@ -50,18 +67,6 @@ bool is_script(std::string_view installed) {
 
 std::string origin_entry(std::string_view from_folder, std::string_view to_folder) {
   return join_path("$ORIGIN", relative_path(from_folder, to_folder));
-}
-
-std::string replace_token(const std::string& entry, const std::string& token, std::string_view value) {
-  std::vector<std::string> parts = split(replace_all(entry, "${" + token + "}", value), '/');
-  for (std::string& part : parts) {
-    if (part == "$" + token) part = value;
-  }
-  return join(parts, "/");
-}
-
-bool starts_at_origin(std::string_view entry) {
-  return entry == "$ORIGIN" || entry.starts_with("$ORIGIN/") || entry.starts_with("${ORIGIN}");
 }
 
 }  // namespace truewheel

@@ -9,6 +9,24 @@
 
 namespace truewheel {
 
+/// `x.data/scripts/tool` in its three parts. A member at the wheel's root has only the last.
+struct SchemePath {
+  std::string_view data_folder;
+  std::string_view scheme;
+  std::string_view rest;
+};
+
+/// The result points into `member`.
+SchemePath scheme_path(std::string_view member);
+/// The name for `rest` in another scheme of the `.data` folder that holds `member`.
+std::string in_scheme(std::string_view member, std::string_view scheme, std::string_view rest);
+
+/// `wheel_info` is the text of WHEEL.
+bool says_root_is_purelib(std::string_view wheel_info);
+/// "purelib", "platlib", "scripts" and so on, also for a member at the root. The first two are one folder in a virtual
+/// environment, and `lib` and `lib64` in the system's Python of Fedora and its kin. Installed paths take them for one.
+std::string_view scheme_of(std::string_view member, bool root_is_purelib);
+
 std::string installed_path(std::string_view member);
 
 /// The installed path of a folder given relative to site-packages, such as `nvidia/cu13/lib` or `../..`.
@@ -20,9 +38,5 @@ bool is_script(std::string_view installed);
 std::string origin_entry(std::string_view from_folder, std::string_view to_folder);
 /// The reverse. It also knows `lib/python3.12/site-packages` for the environment's site-packages.
 std::string folder_reached(const std::string& entry, std::string_view from_folder);
-/// Replaces `$NAME` and `${NAME}` in a search path entry.
-std::string replace_token(const std::string& entry, const std::string& token, std::string_view value);
-/// Whether the loader takes a search path entry to start at the file's own folder.
-bool starts_at_origin(std::string_view entry);
 
 }  // namespace truewheel

@@ -4,6 +4,7 @@
 
 #include <pugixml.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr int check_format = 1;
 
 std::string_view severity_name(const Finding& finding) {
+  if (finding.is_note()) return "note";
   return finding.is_error() ? "error" : "warning";
 }
 
@@ -58,12 +60,15 @@ bool CheckedWheel::passed() const {
 
 std::string check_text(const CheckedWheel& wheel) {
   std::vector<Finding> findings = wheel.findings;
-  std::ranges::stable_sort(findings, {},
-                           [](const Finding& finding) { return std::pair(!finding.is_error(), finding.code); });
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::tuple(!finding.is_error(), finding.is_note(), finding.code);
+  });
   const auto errors = static_cast<size_t>(std::ranges::count_if(findings, &Finding::is_error));
+  const auto notes = static_cast<size_t>(std::ranges::count_if(findings, &Finding::is_note));
   std::string text =
-      fmt::format("{}: {} ({}, {})\n", wheel.path, wheel.passed() ? "passed" : "FAILED",
-                  counted(errors, "error", "errors"), counted(findings.size() - errors, "warning", "warnings"));
+      fmt::format("{}: {} ({}, {}{})\n", wheel.path, wheel.passed() ? "passed" : "FAILED",
+                  counted(errors, "error", "errors"), counted(findings.size() - errors - notes, "warning", "warnings"),
+                  notes == 0 ? "" : ", " + counted(notes, "note", "notes"));
   for (size_t i = 0; i < findings.size(); ++i) {
     text += fmt::format("  {} [{}] {}\n", severity_name(findings[i]), findings[i].kind().name,
                         indented(findings[i].message));

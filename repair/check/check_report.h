@@ -9,7 +9,7 @@ struct CheckedWheel {
   std::vector<Finding> findings;  // Without the ignored ones.
   bool strict = false;
 
-  bool is_fatal(const Finding& finding) const { return strict || finding.is_error(); }
+  bool is_fatal(const Finding& finding) const { return finding.is_error() || (strict && !finding.is_note()); }
   bool passed() const;
 };
 

@@ -12,8 +12,8 @@ namespace truewheel {
 void repair_wheels(const RepairJob& job) {
   if (job.report) require_not_an_input(*job.report, job.wheels, job.options.manifest);
   SourceFiles sources;
-  const auto planner = [&](const WheelContents& wheel, const MemberAccess& /*access*/) {
-    return plan_repair(wheel, job.options, sources);
+  const auto planner = [&](const WheelContents& wheel, const MemberAccess& access) {
+    return plan_repair(wheel, access, job.options, sources);
   };
   // The audit is given no manifest: the output must pass on its own declarations.
   const AuditOptions audit{.requested = job.options.tags.requested, .check_isa = job.options.tags.check_isa};

@@ -11,7 +11,7 @@ void show_wheel(const std::string& path, const ShowOptions& options) {
   try {
     const Scan scan = scan_wheel(wheel, ScanDepth::binaries);
     scan.require_intact();
-    report = show_report(scan.contents, options);
+    report = show_report(scan.contents, member_access(wheel), options);
   } catch (const Error& error) {
     const bool is_data = options.format == OutputFormat::json && error.status() == ExitStatus::failed;
     if (is_data) print_data(show_error_json(wheel.name(), error.what()));

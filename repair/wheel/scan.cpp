@@ -5,7 +5,10 @@
 #include "base/bytes/digest.h"
 #include "base/log/log.h"
 #include "base/system/parallel.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "formats/elf/library_names.h"
+#include "formats/python/installed_path.h"
 #include "formats/zip/member_reader.h"
 
 namespace truewheel {
@@ -26,6 +29,18 @@ bool starts_as_elf(const Wheel& wheel, const ZipEntry& entry) {
   return entry.size >= magic_size && has_elf_magic(MemberReader(*wheel.archive().file, entry).read(0, magic_size));
 }
 
+std::string shebang_of(const ZipEntry& entry, std::string_view first_bytes) {
+  constexpr size_t longest = 256;  // The kernel reads no more.
+  if (!first_bytes.starts_with("#!") || scheme_path(entry.name).scheme != "scripts") return "";
+  const std::string_view line = first_bytes.substr(2, longest);
+  return std::string(line.substr(0, line.find('\n')));
+}
+
+/// A file with ELF's first four bytes and no ELF header after them is data, unless it is meant to be loaded or run.
+bool is_named_as_binary(const ZipEntry& entry) {
+  return has_text(base_name(entry.name), ".so") || (entry.mode & 0111) != 0 || is_script(installed_path(entry.name));
+}
+
 /// `keep_at`, when not empty, is where an ELF member is unpacked to in place of being hashed.
 void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,
                   Progress* progress, Inspection& result) {
@@ -36,7 +51,10 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, co
   if (!kept && depth == ScanDepth::everything) hasher.emplace();
   bool at_start = true;
   MemberReader reader(*wheel.archive().file, entry, [&](std::string_view piece) {
-    if (std::exchange(at_start, false) && has_elf_magic(piece)) scanner.emplace();
+    if (std::exchange(at_start, false)) {
+      if (has_elf_magic(piece)) scanner.emplace();
+      result.member.shebang = shebang_of(entry, piece);
+    }
     if (scanner) scanner->feed(piece);
     if (hasher) hasher->update(piece);
     if (kept) kept->append(piece);
@@ -59,6 +77,7 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, co
     result.member.dlopen_names = scanner->names(elf);
   } catch (const Error& error) {
     reader.finish();  // A bad CRC is the better explanation.
+    if (!is_named_as_binary(entry) && !read_elf_identity(reader)) return;
     result.damage = {entry.name, std::string("damaged ELF file: ") + error.what(), true};
   }
 }
@@ -115,7 +134,9 @@ ArchiveFacts archive_facts(const Wheel& wheel) {
 
 void Scan::require_intact() const {
   Problems problems;
-  for (const DamagedMember& each : contents.archive.damaged) problems.add("`{}`: {}", each.member, each.cause);
+  for (const DamagedMember& each : contents.archive.damaged) {
+    if (!each.in_elf) problems.add("`{}`: {}", each.member, each.cause);
+  }
   problems.raise_if_any();
 }
 

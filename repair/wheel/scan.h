@@ -32,7 +32,7 @@ struct Scan {
   /// Large ELF members, kept so that an edit need not inflate them again. They are not hashed yet: most will change.
   std::map<std::string, Unpacked> unpacked;
 
-  /// Fails, naming every damaged member.
+  /// Fails, naming every member whose bytes cannot be read. Whether a damaged ELF file matters is the planner's to say.
   void require_intact() const;
 };
 

@@ -40,7 +40,7 @@ std::optional<std::string> find_driver_library(const std::string& soname, const 
   if (chosen && lowercase(*chosen) == "stub") return std::nullopt;
   if (chosen) return chosen_driver_library(soname, *chosen, system);
   std::vector<std::string> folders = system.environment_folders();
-  folders.insert(folders.end(), system.default_folders().begin(), system.default_folders().end());
+  for (const std::string& folder : system.system_folders(soname)) folders.push_back(folder);
   // WSL, NVIDIA's container runtime, and NixOS.
   for (const char* folder : {"/usr/lib/wsl/lib", "/usr/local/nvidia/lib64", "/run/opengl-driver/lib"}) {
     folders.push_back(system.sysroot().folder() + folder);

@@ -17,7 +17,7 @@ using testing::IsEmpty;
 Plan repair_plan_of(const WheelContents& wheel, RepairOptions options = {}) {
   options.system.ldpaths = "";  // No folder of this machine is searched.
   SourceFiles sources;
-  return plan_repair(wheel, options, sources);
+  return plan_repair(wheel, plain_access(wheel), options, sources);
 }
 
 Plan edit_plan_of(const WheelContents& wheel, const EditOptions& options) {
@@ -66,11 +66,12 @@ TEST(Linking, AFolderThatWouldBeShadowedComesFirst) {
   Binary library{.kind = Binary::Kind::needed_library, .member = "p.libs/liba.so"};
   const Binary binary{.elf = &module,
                       .member = "p/ext.so",
+                      .search_path = {.entries = {"$ORIGIN/old"}},
                       .needs = {{.name = "liba.so", .supplier = Supplier::wheel, .binary = &library}}};
   const Manifest manifest;
   Problems problems;
   const Linking linking =
-      plan_linking(binary, {.manifest = manifest, .places = {installed_path("p/old/liba.so")}}, problems);
+      plan_linking(binary, {}, {.manifest = manifest, .places = {installed_path("p/old/liba.so")}}, problems);
   EXPECT_THAT(*linking.edit.search_path, ElementsAre("$ORIGIN/../p.libs", "$ORIGIN/old"));
 }
 

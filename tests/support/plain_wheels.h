@@ -27,9 +27,10 @@ inline ElfFile plain_library(const std::vector<std::string>& needed = {},
           .needed = needed};
 }
 
-/// The extension module `ext`.
+/// The extension module `ext`, built with glibc's start files.
 inline ElfFile plain_module(const std::vector<std::string>& needed = {}, const std::optional<std::string>& rpath = {}) {
   ElfFile elf = plain_library(needed, rpath);
+  elf.imports = {{.name = "__gmon_start__", .weak = true}};
   elf.module_initialisers = {"PyInit_ext"};
   return elf;
 }

@@ -43,17 +43,25 @@ bool has_symbols(ElfImage image) {
   });
 }
 
-/// Single-file programs find their payload by reading back from the end of the file.
-void mind_trailing_data(ElfImage before, uint64_t new_size, const std::string& label) {
-  const uint64_t trailing = new_size == before.elf.size ? 0 : trailing_data_size(before);
-  if (trailing == 0) return;
-  const std::string what =
-      fmt::format("{} bytes of trailing data, which the edit moves from the end of the file", trailing);
-  if (before.elf.is_program()) {
-    fail("the program has {}. Link it with the search path it needs before the data is appended", what);
+/// An edited file, followed by the last bytes of the original.
+class WithTrailer final : public ByteSource {
+ public:
+  WithTrailer(std::shared_ptr<const ByteSource> edited, std::shared_ptr<const ByteSource> original, uint64_t trailer)
+      : edited_(std::move(edited)), original_(std::move(original)), trailer_(trailer) {}
+
+  uint64_t size() const override { return edited_->size() + trailer_; }
+  void read_into(uint64_t offset, char* buffer, size_t count) const override {
+    const size_t first = std::min<uint64_t>(count, edited_->size() - std::min(offset, edited_->size()));
+    if (first > 0) edited_->read_into(offset, buffer, first);
+    if (first < count)
+      original_->read_into(original_->size() - (size() - offset - first), buffer + first, count - first);
   }
-  log_warning("`{}` has {}", label, what);
-}
+
+ private:
+  std::shared_ptr<const ByteSource> edited_;
+  std::shared_ptr<const ByteSource> original_;
+  uint64_t trailer_;
+};
 
 }  // namespace
 
@@ -96,6 +104,7 @@ std::string ElfEditor::patch(const ElfFile& elf, const std::string& path, const 
   if (edit.soname) options.insert(options.end(), {"--set-soname", literal(*edit.soname)});
   for (const auto& [from, to] : edit.replace_needed) options.insert(options.end(), {"--replace-needed", from, to});
   for (const std::string& name : edit.remove_needed) options.insert(options.end(), {"--remove-needed", literal(name)});
+  for (const std::string& name : edit.add_needed) options.insert(options.end(), {"--add-needed", literal(name)});
   if (edit.clear_executable_stack) options.emplace_back("--clear-execstack");
   if (edit.search_path && edit.search_path->empty()) options.emplace_back("--remove-rpath");
   if (!edit.search_path || edit.search_path->empty()) return run_patchelf(elf, path, options);
@@ -121,7 +130,7 @@ EditedFile ElfEditor::from_patchelf(const Original& original, const std::string&
                                     const ElfEdit& edit) {
   const auto edited = with_context("the file from patchelf", [&] {
     auto refilled = std::make_shared<RefilledElf>(path, original.file, std::move(cuts));
-    touch_up(original.image(), *refilled);
+    touch_up(original.image(), *refilled, edit);
     return refilled;
   });
   return with_context("patchelf damaged the file", [&] { return verified(original, edited, edited->changes(), edit); });
@@ -165,14 +174,36 @@ EditedFile ElfEditor::strip_and_apply(const Original& original, const ElfEdit& e
   return result;
 }
 
+/// Code finds data that was appended to its file by reading back from the end, or at an offset that it knows. An edit
+/// that grows a library leaves the data where it was, and repeats it at the new end, which serves both.
+EditedFile ElfEditor::with_trailer(const Original& original, EditedFile edited, uint64_t trailer) {
+  // The launchers of single-file programs also check the file's length against their payload.
+  if (original.elf.is_program()) {
+    fail(
+        "the program has {} bytes of trailing data, which the edit moves from the end of the file. Link it with the "
+        "search path it needs before the data is appended",
+        trailer);
+  }
+  const auto bytes = std::make_shared<WithTrailer>(edited.bytes, original.file, trailer);
+  edited.changes.push_back({edited.bytes->size(), bytes->size()});
+  return {bytes, std::make_shared<ElfFile>(read_elf(*bytes)), std::move(edited.changes)};
+}
+
 EditedFile ElfEditor::apply(const std::string& path, ElfEdit edit, const std::string& label) {
   const auto file = std::make_shared<const File>(File::open(path));
   const Original original{file, read_elf(*file)};
+  const uint64_t trailer = trailing_data_size(original.image());
   edit.strip = edit.strip && has_symbols(original.image());
+  if (edit.strip && trailer > 0) {
+    log_warning("`{}` is not stripped, which would lose its {} bytes of trailing data", label, trailer);
+    edit.strip = false;
+  }
   if (edit.empty()) return {};
-  EditedFile result = edit.strip ? strip_and_apply(original, edit) : apply_to_headers(original, edit);
-  mind_trailing_data(original.image(), result.elf->size, label);
-  return result;
+  EditedFile edited = edit.strip ? strip_and_apply(original, edit) : apply_to_headers(original, edit);
+  if (trailer == 0 || edited.elf->size == original.elf.size) return edited;
+  EditedFile whole = with_trailer(original, std::move(edited), trailer);
+  log_warning("`{}` has {} bytes of trailing data, which are repeated at the end of the edited file", label, trailer);
+  return whole;
 }
 
 }  // namespace truewheel

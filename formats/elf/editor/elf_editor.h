@@ -42,6 +42,7 @@ class ElfEditor {
                              std::vector<Range> changes, const ElfEdit& edit);
   static EditedFile from_patchelf(const Original& original, const std::string& path, std::vector<Range> cuts,
                                   const ElfEdit& edit);
+  static EditedFile with_trailer(const Original& original, EditedFile edited, uint64_t trailer);
   std::string strip(ElfImage image, const std::string& path);
   std::string patch(const ElfFile& elf, const std::string& path, const ElfEdit& edit);
   std::string run_patchelf(const ElfFile& elf, const std::string& path, const std::vector<std::string>& options);

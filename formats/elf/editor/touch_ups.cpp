@@ -26,6 +26,20 @@ void restore_old_dynamic_table(ElfImage before, const RefilledElf& file, const E
   file.write_at(*offset, read_mapped(before.bytes, before.elf, was->address, was->file_size, "the dynamic table"));
 }
 
+void set_dynamic_value(const RefilledElf& file, const ElfFile& elf, const DynamicEntry& entry, uint64_t value) {
+  const uint64_t word = word_size(elf.identity);
+  const auto index = static_cast<uint64_t>(&entry - elf.dynamic.data());
+  file.write_at(file_offset(elf, elf.segment(PT_DYNAMIC)->address, word).value() + (2 * index + 1) * word,
+                integer_bytes(value, word, elf.identity));
+}
+
+/// patchelf can set this flag, but not clear it.
+void clear_nodeflib(const RefilledElf& file, const ElfFile& after) {
+  for (const DynamicEntry& entry : after.dynamic) {
+    if (entry.tag == DT_FLAGS_1) set_dynamic_value(file, after, entry, entry.value & ~uint64_t{DF_1_NODEFLIB});
+  }
+}
+
 /// patchelf moves `.relr.dyn` when it lies just behind the program headers, and leaves DT_RELR pointing at the old
 /// place.
 void follow_moved_relr_table(const RefilledElf& file, const ElfFile& after) {
@@ -34,10 +48,7 @@ void follow_moved_relr_table(const RefilledElf& file, const ElfFile& after) {
   const std::vector<Section> sections = read_sections(file, after);
   const auto table = std::ranges::find(sections, sht_relr, &Section::type);
   if (table == sections.end() || table->address == entry->value) return;
-  const uint64_t word = word_size(after.identity);
-  const auto index = static_cast<uint64_t>(entry - after.dynamic.begin());
-  file.write_at(file_offset(after, after.segment(PT_DYNAMIC)->address, word).value() + (2 * index + 1) * word,
-                integer_bytes(table->address, word, after.identity));
+  set_dynamic_value(file, after, *entry, table->address);
 }
 
 /// patchelf lengthens the program header table in place, but not a segment that ends with it.
@@ -63,12 +74,13 @@ void restore_stack_size(const ElfFile& before, const RefilledElf& file, const El
 
 }  // namespace
 
-void touch_up(ElfImage before, const RefilledElf& file) {
+void touch_up(ElfImage before, const RefilledElf& file, const ElfEdit& edit) {
   const ElfFile after = read_elf(file);
   restore_old_dynamic_table(before, file, after);
   follow_moved_relr_table(file, after);
   cover_grown_program_headers(file, after);
   restore_stack_size(before.elf, file, after);
+  if (edit.clear_nodeflib) clear_nodeflib(file, after);
 }
 
 }  // namespace truewheel

@@ -1,0 +1,73 @@
+#include "bundler/audit/loading.h"
+
+#include <elf.h>
+
+#include "base/text/text.h"
+#include "bundler/policy/musl_symbols.h"
+#include "bundler/resolve/violations.h"
+#include "formats/elf/loader_features.h"
+
+namespace truewheel {
+namespace {
+
+/// The end of a sentence about the binary that has the need.
+std::string hindrance_text(const Need& need) {
+  if (need.hindrance == Hindrance::unloadable_file) {
+    return fmt::format("needs `{}`, and the loader first finds `{}`, which is no library that it can load", need.name,
+                       need.hindrance_member);
+  }
+  if (need.hindrance == Hindrance::reserved_name) {
+    return fmt::format("needs `{}`, a name that musl answers with itself, so `{}` is never loaded. Rename the library",
+                       need.name, need.hindrance_member);
+  }
+  return fmt::format(
+      "needs the system's `{}`, but `-z nodefaultlib` (DF_1_NODEFLIB) keeps the loader from the system's folders. "
+      "`truewheel repair` clears that flag",
+      need.name);
+}
+
+std::vector<std::string> reasons_unloadable(const Binary& binary, Libc libc) {
+  std::vector<std::string> reasons = reasons_no_loader_takes(*binary.elf, libc);
+  if (libc == Libc::glibc && binary.is_extension_module() && binary.elf->has_flag(DF_1_NOOPEN)) {
+    reasons.emplace_back("is linked with `-z nodlopen`, so Python cannot import it");
+  }
+  if (libc == Libc::musl) {
+    std::vector<std::string> symbols = imports_from_system(binary);
+    std::erase_if(symbols, [](const std::string& symbol) { return !is_glibc_only(symbol); });
+    if (!symbols.empty())
+      reasons.push_back(fmt::format("uses {}, which glibc has and musl lacks", join_quoted(symbols)));
+  }
+  for (const Need& need : binary.needs) {
+    if (need.hindrance != Hindrance::none) reasons.push_back(hindrance_text(need));
+  }
+  return reasons;
+}
+
+}  // namespace
+
+void audit_loading(const Resolution& resolution, Findings& findings) {
+  for (const Binary* binary : resolution.binaries) {
+    for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) {
+      findings.add(binary->optional ? FindingCode::optional_unmet : FindingCode::unloadable, binary->member,
+                   fmt::format("`{}` {}", binary->member, reason), {reason});
+    }
+  }
+}
+
+void audit_musl_release(const Resolution& resolution, Findings& findings) {
+  if (resolution.target.libc != Libc::musl) return;
+  constexpr std::string_view oldest_in_use = "1.2.3";
+  for (const Binary* binary : resolution.binaries) {
+    const auto report = [&](const std::string& what, std::string_view release) {
+      findings.add(FindingCode::musl_release, binary->member,
+                   fmt::format("`{}` needs musl {} for {}", binary->member, release, what), {what});
+    };
+    if (needs_packed_relocations(*binary->elf)) report("its packed relocations (DT_RELR)", "1.2.4");
+    for (const std::string& symbol : imports_from_system(*binary)) {
+      const std::optional<std::string_view> release = first_musl_with(symbol);
+      if (release && compare_naturally(*release, oldest_in_use) > 0) report("`" + symbol + "`", *release);
+    }
+  }
+}
+
+}  // namespace truewheel

@@ -1,0 +1,102 @@
+#include "bundler/plan/placement.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/bytes/digest.h"
+#include "base/text/posix_path.h"
+#include "bundler/plan/linking.h"
+#include "formats/python/installed_path.h"
+
+namespace truewheel {
+namespace {
+
+/// auditwheel's rule: eight digits of the unedited file's hash go before the first dot of its real name.
+std::string hashed_name(const std::string& source, std::string_view sha256) {
+  std::string name = base_name(source);
+  const std::string mark = "-" + to_hex(sha256).substr(0, 8);
+  const size_t dot = std::min(name.find('.'), name.size());
+  return name.substr(0, dot).ends_with(mark) ? name : name.insert(dot, mark);
+}
+
+bool awaits_place(const Binary* binary) {
+  return binary != nullptr && binary->kind == Binary::Kind::needed_library;
+}
+
+/// A program in `.data/scripts` moves into site-packages, as auditwheel has it, unless libraries outside hold it back.
+bool takes_libraries_outside(const Binary& binary) {
+  const std::string_view scheme = scheme_path(binary.member).scheme;
+  if (awaits_place(&binary) || (scheme != "data" && scheme != "scripts")) return false;
+  bool needs_one_outside = false;
+  for (const Need& need : binary.needs) {
+    if (need.sibling != nullptr) return false;
+    if (need.binary == nullptr || awaits_place(need.binary)) continue;
+    if (is_in_site_packages(installed_path(need.binary->member))) return false;
+    needs_one_outside = true;
+  }
+  return needs_one_outside || scheme == "data" || !is_script(installed_path(binary.member)) ||
+         !binary.elf->is_program();
+}
+
+std::unordered_set<const Binary*> needed_in_site_packages(const Resolution& resolution) {
+  std::vector<const Binary*> pending;
+  std::ranges::copy_if(resolution.binaries, std::back_inserter(pending),
+                       [](const Binary* binary) { return !awaits_place(binary) && !takes_libraries_outside(*binary); });
+  std::unordered_set<const Binary*> needed;
+  for (size_t next = 0; next < pending.size(); ++next) {
+    for (const Need& need : pending[next]->needs) {
+      if (awaits_place(need.binary) && needed.insert(need.binary).second) pending.push_back(need.binary);
+    }
+  }
+  return needed;
+}
+
+void place_outside_site_packages(Resolution& resolution, const std::string& lib_dir) {
+  std::vector<Binary*> pending;
+  std::ranges::copy_if(resolution.binaries, std::back_inserter(pending),
+                       [](const Binary* binary) { return takes_libraries_outside(*binary); });
+  if (pending.empty()) return;
+  const std::string folder = in_scheme(pending.front()->member, "data", join_path("libexec", lib_dir));
+  const std::unordered_set<const Binary*> also_inside = needed_in_site_packages(resolution);
+  std::unordered_map<const Binary*, Binary*> placed;
+  for (size_t next = 0; next < pending.size(); ++next) {
+    for (Need& need : pending[next]->needs) {
+      if (!awaits_place(need.binary)) continue;
+      Binary*& copy = placed[need.binary];
+      if (copy == nullptr) {
+        copy = need.binary;
+        if (also_inside.contains(copy))
+          copy = resolution.binaries.emplace_back(&resolution.storage.emplace_back(*copy));
+        copy->member = join_path(folder, base_name(copy->found_at));
+        copy->needed_by = pending[next];
+        pending.push_back(copy);
+      }
+      need.binary = copy;
+    }
+  }
+}
+
+}  // namespace
+
+bool gets_hashed_name(const Binary& binary, const Manifest& manifest) {
+  if (binary.is_member() || binary.kind == Binary::Kind::declared_file) return false;
+  return binary.declaration != nullptr ? binary.declaration->rename : manifest.rename;
+}
+
+void place_bundled(Resolution& resolution, const Manifest& manifest, const std::string& lib_dir,
+                   const SourceFiles& sources) {
+  place_outside_site_packages(resolution, lib_dir);
+  for (Binary* binary : resolution.binaries) {
+    if (binary->is_member()) continue;
+    const SourceFile& source = sources.at(binary->source);
+    binary->dlopen_names = source.dlopen_names;
+    binary->sha256 = source.sha256;
+    if (binary->member.empty()) binary->member = join_path(lib_dir, base_name(binary->found_at));
+    if (gets_hashed_name(*binary, manifest)) {
+      binary->member = join_path(folder_of(binary->member), hashed_name(binary->source, source.sha256));
+    }
+    binary->declared_search_path = declared_search_path(binary->member, manifest, lib_dir);
+  }
+}
+
+}  // namespace truewheel

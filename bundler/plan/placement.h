@@ -1,0 +1,19 @@
+// Where each library of the machine goes in the wheel, and under what name.
+//
+// They go in site-packages, in `<name>.libs`. A file in `.data/data` is at no fixed distance from there, so its
+// libraries go in `.data/data/libexec/<name>.libs`, and one that files on both sides need is bundled twice.
+// `lib` would not do: `pip install --target` leaves that folder out.
+#pragma once
+
+#include "bundler/plan/source_files.h"
+#include "bundler/resolve/resolution.h"
+
+namespace truewheel {
+
+bool gets_hashed_name(const Binary& binary, const Manifest& manifest);
+
+/// Gives every binary its member, and adds the second copies to the resolution. `sources` must have read them all.
+void place_bundled(Resolution& resolution, const Manifest& manifest, const std::string& lib_dir,
+                   const SourceFiles& sources);
+
+}  // namespace truewheel
