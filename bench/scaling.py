@@ -20,6 +20,8 @@ class Libraries:
     def __init__(self, folder: Path) -> None:
         self.system = folder / "system"
         self.system.mkdir()
+        self.manifest = folder / "truewheel.toml"
+        self.manifest.write_text("# Nothing is declared.\n")
         needs = [elf.library(folder / f"lib{side}00000.so", "") for side in ("left", "rite")]
         search = elf.rpath(f"$ORIGIN:{self.system}")
         self.template: bytes = elf.library(folder / "libself00000.so", "", *needs, search).read_bytes()
@@ -52,10 +54,21 @@ def own_libraries(libraries: Libraries, count: int) -> Members:
     return {f"demo/{name}": data for name, data in libraries.tree(count).items()}
 
 
+def declared_libraries(libraries: Libraries, count: int) -> Members:
+    """Also writes the manifest, which stays, so this shape comes last."""
+    members = libraries.on_the_machine(count)
+    tables = (
+        f'[[library]]\nname = "libtree{number:05}.so"\nneeded-by = ["demo/_ext.so"]\n' for number in range(2, count + 2)
+    )
+    libraries.manifest.write_text('search = ["system"]\n' + "".join(tables))
+    return members
+
+
 SHAPES: dict[str, tuple[Callable[[Libraries, int], Members], int]] = {
     "members": (plain_members, 10_000),
     "libraries in the wheel": (own_libraries, 200),
     "libraries to bundle": (Libraries.on_the_machine, 200),
+    "`[[library]]` tables": (declared_libraries, 300),
 }
 
 
@@ -73,7 +86,9 @@ def processor_seconds(runs: int, *arguments: object) -> float:
 def measure(libraries: Libraries, members: Members, runs: int) -> dict[str, float]:
     folder = libraries.system.parent
     shutil.rmtree(folder / "out", ignore_errors=True)
-    repair = processor_seconds(runs, "repair", "-w", folder / "out", make_wheel(folder, members))
+    repair = processor_seconds(
+        runs, "repair", "--manifest", libraries.manifest, "-w", folder / "out", make_wheel(folder, members)
+    )
     return {"repair": repair, "check": processor_seconds(runs, "check", only_wheel(folder / "out"))}
 
 

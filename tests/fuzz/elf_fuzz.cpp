@@ -4,6 +4,7 @@
 
 #include "formats/elf/layout.h"
 #include "formats/elf/library_names.h"
+#include "formats/elf/loader_features.h"
 #include "formats/elf/verifier.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -40,7 +41,7 @@ void fuzz(std::string_view input) {
   layout_defects(*elf);
   largest_page_size(*elf);
   wants_executable_stack(*elf);
-  elf->libc();
+  reasons_no_loader_takes(*elf, elf->libc().value_or(Libc::glibc));
   unless_refused([&] { return trailing_data_size({source, *elf}); });
 
   FuzzedDataProvider choices(reinterpret_cast<const uint8_t*>(input.data()), input.size());

@@ -7,6 +7,7 @@ import difflib
 import io
 import json
 import random
+import struct
 import subprocess
 import sys
 import tempfile
@@ -89,6 +90,14 @@ def index_page():
     yield "# escape=\\\nARG C=1 \\\n  D=\"two words\"\nFROM x\nRUN <<END\nARG A=no\nEND\narg A=${C:+${D:-e}}'$f'\n"
 
 
+def loader():
+    strings = b"liba.so.1\0/lib/liba.so.1\0"
+    table = b"glibc-ld.so.cache1.1" + struct.pack("<II20xIIIIQ", 1, len(strings), 0x303, 72, 82, 0, 0) + strings
+    yield table
+    yield b"ld.so-1.7.0\0" + struct.pack("<I16x", 1) + table
+    yield "/$ORIGIN.libs/../${LIB}/$PLATFORM-x/$ORIGIN_y/$"
+
+
 def patch():
     old = TEXT.decode().splitlines(keepends=True)[:8]
     diff = "".join(difflib.unified_diff(old, ["new\n", *old[1:-1]], "a/demo/x.py", "b/demo/x.py", n=1))
@@ -96,7 +105,7 @@ def patch():
     yield '--- /dev/null\n+++ "b/caf\\303\\251.py"\n@@ -0,0 +1 @@\n+made\n\\ No newline at end of file\n\f'
 
 
-SEEDS = {maker.__name__: maker for maker in (elf, inflate, block_reuse, metadata, index_page, patch)} | {
+SEEDS = {maker.__name__: maker for maker in (elf, loader, inflate, block_reuse, metadata, index_page, patch)} | {
     "zip": archives
 }
 

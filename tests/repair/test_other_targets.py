@@ -8,19 +8,11 @@ from pathlib import Path
 import pytest
 from support import elf
 from support.install import hidden, install
+from support.musl import LOAD_AND_CALL
 from support.repairs import EXTENSION, bundled_stems, platforms, refused, repair, wheel_with
 from support.tool import TRUEWHEEL, run
 from support.wheels import members_of
 
-LOAD_AND_CALL = """
-#include <dlfcn.h>
-#include <stdio.h>
-int main(int argc, char** argv) {
-  void* library = dlopen(argv[1], RTLD_NOW);
-  if (!library) return puts(dlerror()), 1;
-  printf("%d", ((int (*)(void))dlsym(library, "value"))());
-}
-"""
 CALLS_BLAS = """
 double cblas_ddot(int, const double*, int, const double*, int);
 int value(void) { return cblas_ddot(3, (double[]){1, 2, 3}, 1, (double[]){4, 5, 6}, 1); }

@@ -26,7 +26,7 @@ def test_binaries_and_object_files_under_purelib(build):
 def test_a_library_under_data_has_no_fixed_way_to_site_packages(build):
     """pypa/auditwheel#257"""
     member = "demo-1.0.data/data/lib/libtool.so"
-    wheel = build.wheel({member: build.extension("leaf", build.leaf(), build.search)})
+    wheel = build.wheel({member: build.extension("leaf", build.leaf()), "demo/libleaf.so.1": build.leaf()})
     refused(wheel, build.folder, naming=[member, "no fixed distance"])
 
 

@@ -6,7 +6,7 @@ import random
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support.generator_parts import BLANK_LABEL, SLOTS
+from support.generator_parts import BLANK_LABEL, LOADERS, SLOTS
 from support.tool import PATCHELF, run
 from support.wheels import make_wheel
 
@@ -14,6 +14,7 @@ LINKERS = {"bfd": ["ld.bfd"], "gold": ["ld.gold"], "lld": ["ld.lld-22"], "mold":
 NAMES = ["lib{}.so", "lib{}.so.1", "lib{}.so.12.3", "lib{}++.so.6", "lib{}-2.4.so", "lib{} x.so", "libé{}.so.0", "{}"]
 NAMES += ["@{}.so", "-{}.so", ".{}.so", "lib{}[1],*.so", "lib{}-0123abcd.so.1", "lib{}" + "o" * 150 + ".so"]
 MACHINE_FOLDERS = ["usr/lib", "opt/sdk 1.0/lib64", "opt/é,+/lib", "build/a/long/way/down"]
+VENDOR_FOLDERS = ["lib", "sdk 7.0/lib64"]
 WHEEL_FOLDERS = ["", "pkg", "pkg/lib", "pkg/a/b/c", "pkg/.libs", "pkg/two words", "données"]
 REPAIR_FLAGS = [["--strip"], ["-L", "/vendored"], ["-z", "1"], ["-j", "1"]]
 
@@ -39,7 +40,10 @@ class Case:
     def __init__(self, seed, top, parts, patchelf):
         self.random, self.top, self.parts, self.patchelf = random.Random(seed), top, parts, patchelf
         self.site, self.machine = top / "site", top / "machine"
+        self.vendor = top.with_name(f"{top.name}-vendor")  # Users have it too, so it outlives the build.
         self.features, self.inherited, self.library_path, self.labels = set(), [], [], 0
+        self.libc = self.pick(glibc=3, musl=1)
+        self.libc_told_by = self.pick(linking=2, suffix=1, plat=1)
         self.draw_graph()
         for library in reversed(self.libraries):
             self.build_library(library)
@@ -47,6 +51,9 @@ class Case:
             self.link(root, root.path)
         self.wheel = self.pack()
         self.flags = [word for flags in REPAIR_FLAGS if self.maybe(0.12, flags[0]) for word in flags]
+        self.flags += [f"--exclude=*gen{node.slot}*" for node in self.libraries if self.is_excluded(node.folder)]
+        if self.libc_told_by == "plat":
+            self.flags.append("--plat=musllinux_1_2" if self.libc == "musl" else "--plat=manylinux_2_36")
         self.environment = {"LD_LIBRARY_PATH": ":".join(map(str, self.library_path)) or None}
 
     def maybe(self, chance, feature):
@@ -70,26 +77,39 @@ class Case:
     def in_wheel(self, folder):
         return folder.is_relative_to(self.site)
 
+    def is_excluded(self, folder):
+        return folder.is_relative_to(self.vendor)
+
+    def may_need(self, node, library):
+        """A vendor's library needs only the vendor's."""
+        return self.is_excluded(library.folder) or not self.is_excluded(node.folder)
+
+    def library_folder(self):
+        if self.maybe(0.15, "excluded"):
+            return self.vendor / self.random.choice(VENDOR_FOLDERS)
+        return self.wheel_folder() if self.maybe(0.35, "library in the wheel") else self.machine_folder()
+
     def draw_graph(self):
         self.libraries, self.roots = [], []
+        suffix = f".cpython-312-x86_64-linux-{self.libc.replace('glibc', 'gnu')}" * (self.libc_told_by == "suffix")
         for slot in range(self.random.randint(1, SLOTS)):
-            folder = self.wheel_folder() if self.maybe(0.3, "library in the wheel") else self.machine_folder()
+            folder = self.library_folder()
             name = self.random.choice(NAMES).format(f"gen{slot}")
             traits = not self.maybe(0.12, "no soname"), self.maybe(0.3, "symbol versions")
             self.libraries.append(Node("library", name, folder, slot, *traits))
         for number in range(self.random.choice([1, 1, 2, 3])):
             kind = self.pick(extension=6, pie=1, no_pie=1)
-            name = f"_ext.{number}.so" if kind == "extension" else f"tool{number}"
+            name = f"_ext.{number}{suffix}.so" if kind == "extension" else f"tool{number}"
             self.roots.append(Node(kind, name, self.wheel_folder(), calls=[self.random.choice(self.libraries)]))
         for library in self.libraries:
-            callers = self.roots + self.libraries[: library.slot]
+            callers = self.roots + [node for node in self.libraries[: library.slot] if self.may_need(node, library)]
             for caller in self.random.sample(callers, min(len(callers), self.random.choice([1, 1, 2]))):
                 if library not in caller.calls:
                     caller.calls.append(library)
 
     def build_library(self, library):
         self.link(library, library.path)
-        if self.in_wheel(library.folder):
+        if self.in_wheel(library.folder) or self.is_excluded(library.folder):
             return
         if self.maybe(0.3, "symlink to the real file"):
             library.path.symlink_to(library.path.rename(f"{library.path}.0.1").name)
@@ -99,7 +119,8 @@ class Case:
 
     def spell(self, origin, folder):
         """A search path entry that leads from the folder `origin` to `folder`."""
-        if self.in_wheel(origin) != self.in_wheel(folder) or (not self.in_wheel(folder) and self.random.random() < 0.6):
+        is_apart = any(within(origin) != within(folder) for within in (self.in_wheel, self.is_excluded))
+        if is_apart or (not self.in_wheel(folder) and self.random.random() < 0.6):
             return str(folder) + self.random.choice(["", "", "/"])
         way = os.path.relpath(folder, origin)
         return self.random.choice(["$ORIGIN", "${ORIGIN}"]) + ("" if way == "." else f"/{way}")
@@ -112,7 +133,7 @@ class Case:
             way = self.pick(
                 own_path=0 if self.in_wheel(need.folder) and not self.in_wheel(origin) else 6,
                 inherited_path=0 if is_root else 1,
-                ld_library_path=0 if self.in_wheel(need.folder) else 1,
+                ld_library_path=0 if self.in_wheel(need.folder) or self.is_excluded(need.folder) else 1,
             )
             ways = {"own_path": folders, "inherited_path": self.inherited, "ld_library_path": self.library_path}
             ways[way].append(need.folder)
@@ -129,11 +150,13 @@ class Case:
         flags += ["-z", "now", "-z", "relro"] if self.maybe(0.4, "bind now") else []
         flags += ["-z", "max-page-size=0x10000"] if self.maybe(0.1, "large pages") else []
         flags += ["-z", "noseparate-code"] if linker != "gold" and self.maybe(0.3, "one text segment") else []
-        flags += ["-z", "pack-relative-relocs"] if linker in ("bfd", "lld") and self.maybe(0.2, "relr") else []
+        can_pack = linker in ("bfd", "lld") and self.libc == "glibc"  # Debian 12's musl is too old for it.
+        flags += ["-z", "pack-relative-relocs"] if can_pack and self.maybe(0.2, "relr") else []
         return flags + (["-s"] if self.maybe(0.2, "stripped") else [])
 
     def inputs(self, node):
-        libc = ["uses-libc.o", "libc.so.6"] if self.maybe(0.5, "needs libc") else []
+        must_link = node.kind == "extension" and self.libc_told_by == "linking"
+        libc = ["uses-libc.o", f"{self.libc}/libc"] if must_link or self.maybe(0.5, "needs libc") else []
         if node.kind == "library":
             flags, objects = ["-shared"], [f"node{node.slot}.o", *libc]
             flags += [f"--soname={node.name}"] if node.has_soname else []
@@ -142,8 +165,8 @@ class Case:
             flags, objects = ["-shared"], ["root.o", "module.o", *libc]
         else:
             flags = ["-pie"] if node.kind == "pie" else []
-            flags += ["--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "--allow-shlib-undefined"]
-            objects = ["Scrt1.o", "root.o", "main.o", "libc.so.6"]
+            flags += [f"--dynamic-linker={LOADERS[self.libc]}", "--allow-shlib-undefined"]
+            objects = [f"{self.libc}/Scrt1.o", "root.o", "main.o", f"{self.libc}/libc"]
         flags += [self.parts / name for name in (*(f"call{callee.slot}.o" for callee in node.calls), *objects)]
         for callee in node.calls:
             flags += [callee.path] if callee.has_soname else ["-L", self.only_holding(callee), f"-l:{callee.name}"]
@@ -161,8 +184,9 @@ class Case:
         path.parent.mkdir(parents=True, exist_ok=True)
         linker, needs = self.pick(bfd=3, gold=3, lld=1, mold=2), list(node.calls)
         flags = ["-m", "elf_x86_64", "--no-as-needed", *self.layout_flags(linker), *self.inputs(node)]
-        if node.slot > 0 and self.maybe(0.08, "cycle"):
-            needs.append(earlier := self.random.choice(self.libraries[: node.slot]))
+        before = [library for library in self.libraries[: max(node.slot, 0)] if self.may_need(node, library)]
+        if before and self.maybe(0.08, "cycle"):
+            needs.append(earlier := self.random.choice(before))
             flags.append(stub := self.top / "stub.so")
             run("ld.bfd", "-shared", f"--soname={earlier.name}", "-o", stub, self.parts / "module.o")
         entries, is_runpath = self.search_path(node, path.parent, needs)
@@ -185,14 +209,18 @@ class Case:
                 prefix = "" if scheme == "top" else f"{name}-1.0.data/{scheme}/"
                 members[prefix + str(node.path.relative_to(self.site))] = node.path
         shuffled = self.random.sample(list(members.items()), len(members))
-        return make_wheel(self.top / "dist", {**dict(shuffled), "pkg/__init__.py": ""}, name=name)
+        purelib = self.maybe(0.15, "root is purelib")
+        return make_wheel(self.top / "dist", {**dict(shuffled), "pkg/__init__.py": ""}, name=name, purelib=purelib)
 
 
-def traces(case, site, **options):
+def traces(case, *sites, **options):
     """For each extension and program, in a process of its own: the file that every call reaches."""
-    paths = [(root.kind, site / root.path.relative_to(case.site)) for root in case.roots]
-    commands = [[case.parts / "importer", path] if kind == "extension" else [path] for kind, path in paths]
-    return [run(*command, **options).stdout.split() for command in commands]
+    found = []
+    for root in case.roots:
+        (path,) = (path for site in sites if (path := site / root.path.relative_to(case.site)).exists())
+        importer = [case.parts / case.libc / "importer"] if root.kind == "extension" else []
+        found.append(run(*importer, path, **options).stdout.split())
+    return found
 
 
 def has_one_meaning(all_traces):

@@ -4,6 +4,7 @@ from support import elf
 from support.tool import run
 
 SLOTS = 7
+LOADERS = {"glibc": "/lib64/ld-linux-x86-64.so.2", "musl": "/lib/ld-musl-x86_64.so.1"}
 # Each linked file has its own label written over this.
 BLANK_LABEL = b"@" * 8
 
@@ -50,7 +51,11 @@ def compile_parts(folder):
     compile_one("module", "void* PyInit__ext(void) { return 0; }")
     compile_one("main", MAIN)
     compile_one("uses-libc", "int getpid(void); int process(void) { return getpid(); }")
-    elf.program(folder / "importer", IMPORTER)
-    for name in ("Scrt1.o", "libc.so.6"):
-        (folder / name).symlink_to(run("gcc", f"-print-file-name={name}").stdout.strip())
+    for libc, compiler, system in (("glibc", "gcc", "x86_64-linux-gnu"), ("musl", "musl-gcc", "x86_64-linux-musl")):
+        elf.program(folder / libc / "importer", IMPORTER, cc=compiler)
+        (folder / libc / "Scrt1.o").symlink_to(f"/usr/lib/{system}/Scrt1.o")
+    (folder / "glibc/libc").symlink_to("/usr/lib/x86_64-linux-gnu/libc.so.6")
+    # musl's own file has no SONAME, and would be needed by its path. This one is only linked against.
+    functions = "".join(f"void {name}(void) {{}}" for name in ("getpid", "puts", "__libc_start_main", "_init", "_fini"))
+    elf.library(folder / "musl/libc", functions, "-nostdlib", "-fno-builtin", soname="libc.so")
     return folder

@@ -18,6 +18,18 @@ def install(wheel, target, installer="uv", platform=None):
     return Path(target)
 
 
+def install_apart(prefix, *wheels):
+    """Installs with pip, as for a Python that has platlib in `lib64`. Returns purelib and platlib."""
+    code = (
+        "import runpy, sys, sysconfig; sysconfig.get_config_vars()['platlibdir'] = sys.platlibdir = 'lib64';"
+        "sys.prefix = sys.base_prefix; runpy.run_module('pip', run_name='__main__')"
+    )
+    options = ["--quiet", "--no-compile", "--no-index", "--no-deps", "--ignore-installed", "--prefix", prefix]
+    run(sys.executable, "-c", code, "install", *options, *wheels)
+    inside = f"python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
+    return Path(prefix, "lib", inside), Path(prefix, "lib64", inside)
+
+
 def hidden(*paths):
     """The start of a command that cannot see `paths`: folders look empty, and files cannot be read."""
     command = ["bwrap", "--dev-bind", "/", "/"]

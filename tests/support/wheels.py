@@ -14,7 +14,9 @@ def record_hash(data):
     return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
 
 
-def make_wheel(folder, members, *, name="demo", version="1.0", tag="py3-none-linux_x86_64", requires=(), modes=None):
+def make_wheel(
+    folder, members, *, name="demo", version="1.0", tag="py3-none-linux_x86_64", requires=(), modes=None, purelib=False
+):
     """`members` maps names to text, bytes or a Path (whose mode is kept). They may replace METADATA or WHEEL."""
     info = f"{name}-{version}.dist-info"
     pythons, abis, platforms = (part.split(".") for part in tag.split("-"))
@@ -25,7 +27,8 @@ def make_wheel(folder, members, *, name="demo", version="1.0", tag="py3-none-lin
         f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
         + "".join(f"Requires-Dist: {requirement}\n" for requirement in requires),
     )
-    members.setdefault(f"{info}/WHEEL", f"Wheel-Version: 1.0\nGenerator: tests\nRoot-Is-Purelib: false\n{tags}")
+    root = f"Root-Is-Purelib: {str(purelib).lower()}\n"
+    members.setdefault(f"{info}/WHEEL", f"Wheel-Version: 1.0\nGenerator: tests\n{root}{tags}")
 
     path = Path(folder) / f"{name}-{version}-{tag}.whl"
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -61,7 +61,8 @@ def test_a_copy_outside_site_packages_is_not_relied_on(build):
 
 def test_a_library_among_the_scripts_gets_no_launcher(build):
     helper = build.library("libmid.so", CALLS_LEAF, build.leaf(), build.search)
-    assert "outside site-packages" in refused(build.wheel({"demo-1.0.data/scripts/libmid.so": helper}), build.folder)
+    site = build.ship(build.wheel({"demo-1.0.data/scripts/libmid.so": helper}))
+    assert call(site / "bin/libmid.so", "mid") == 42
 
 
 @pytest.mark.parametrize("order", [list, reversed])

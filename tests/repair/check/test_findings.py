@@ -6,9 +6,10 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from support import elf
+from support import elf, musl
 from support.declared import PORTABLE, RECORD, VALUE, codes, findings, manifest, opener, repacked
 from support.gpu_sdks import install_stand_in
+from support.install import install
 from support.pytorch import stand_ins
 from support.repairs import EXTENSION, extension, wheel_with
 from support.tool import truewheel
@@ -215,6 +216,56 @@ def undeclared_dlopen(folder):
     return sound(folder, opener("libx.so"))
 
 
+@trigger("error")
+def unloadable(folder):
+    return sound(folder, VALUE, "-Wl,-z,nodlopen")
+
+
+@trigger("warning")
+def musl_release(folder):
+    return sound(folder, VALUE, "-Wl,-z,pack-relative-relocs", cc=musl.CC, tag=musl.TAG)
+
+
+@trigger("warning")
+def scheme_crossing(folder):
+    return linking(folder, "libx.so.1", elf.rpath("$ORIGIN/../../.."), more=["demo-1.0.data/data/lib/libx.so.1"])
+
+
+@trigger("note")
+def sibling_scheme(folder):
+    (library,) = stand_ins(folder / "build", "libother.so")
+    other = make_wheel(folder, {"other/libother.so": library}, name="other", tag=PORTABLE, purelib=True)
+    module = extension(folder / "_ext.so", VALUE, library, elf.rpath("$ORIGIN/../other"))
+    wheel = make_wheel(folder, {EXTENSION: module}, tag=PORTABLE, requires=["other"])
+    return wheel, "--site-packages", install(other, folder / "site")
+
+
+def with_program(folder, *flags, mode=0o755, cc="gcc"):
+    program = elf.program(folder / "tool", "int main(void) {}", *flags, cc=cc)
+    members = {EXTENSION: extension(folder / "_ext.so", VALUE), "demo/tool": program}
+    return make_wheel(folder, members, tag=PORTABLE, modes={"demo/tool": mode})
+
+
+@trigger("error")
+def program_unstartable(folder):
+    return with_program(folder, "-Wl,--dynamic-linker=/build/ld.so")
+
+
+@trigger("warning")
+def program_unportable(folder):
+    return with_program(folder, cc=musl.CC)
+
+
+@trigger("warning")
+def program_not_executable(folder):
+    return with_program(folder, mode=0o644)
+
+
+@trigger("note")
+def program_foreign(folder):
+    return with_program(folder, cc=elf.AARCH64_CC)
+
+
 @pytest.mark.parametrize("code", TRIGGERS)
 def test_a_fault_gives_its_code_and_no_other(tmp_path, code):
     severity, make = TRIGGERS[code]
@@ -223,7 +274,7 @@ def test_a_fault_gives_its_code_and_no_other(tmp_path, code):
     found = findings(wheel, *flags)
     assert {(finding["code"], finding["severity"]) for finding in found} == {(code, severity)}
     assert all(finding["message"] and finding["remedy"] for finding in found)
-    assert f"[{code}]" in truewheel("check", "--strict", *flags, wheel, status=1).stdout
+    assert f"[{code}]" in truewheel("check", "--strict", *flags, wheel, status=int(severity != "note")).stdout
     # Nothing else about an unreadable wheel is judged, so ignoring that must not pass it.
     ignoring = truewheel("check", "--strict", "--ignore", code, *flags, wheel, status=None)
     assert (ignoring.returncode == 0) == (code != "wheel-unreadable")

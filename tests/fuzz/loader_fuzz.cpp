@@ -1,0 +1,20 @@
+// What the loader model reads besides ELF files: ld.so.cache, and the tokens in a search path entry.
+#include "formats/elf/ld_cache.h"
+#include "formats/elf/path_tokens.h"
+#include "tests/fuzz/fuzz.h"
+
+namespace truewheel {
+
+void fuzz(std::string_view input) {
+  for (const bool big_endian : {false, true}) {
+    const std::optional<LdCache> cache = unless_refused([&] { return parse_ld_cache(input, big_endian); });
+    require(!cache || cache->size() <= input.size() / 24, "each entry has bytes of its own");
+  }
+  for (const Libc libc : {Libc::glibc, Libc::musl}) {
+    const std::string spelt = portable_spelling(input, libc);
+    require(portable_spelling(spelt, libc) == spelt, "a portable spelling stays as it is");
+    has_unportable_token(spelt, libc);
+  }
+}
+
+}  // namespace truewheel
