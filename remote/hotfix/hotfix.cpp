@@ -54,7 +54,7 @@ void require_same_origin(const Hotfix& hotfix, const Store& store, const Publica
   const std::optional<StoredObject> stored = find_object(store, edited.name);
   if (!stored || stored->sha256 == fetched_sha256) return;
   const std::string path = path_in_new_folder(scratch, edited.name);
-  if (download_object(store, edited.name, path) == fetched_sha256) {
+  if (download_object(store, edited.name, stored->size, path) == fetched_sha256) {
     remove_tree(path);
     return;
   }

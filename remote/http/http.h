@@ -16,10 +16,31 @@
 namespace truewheel {
 
 struct HttpOptions {
-  /// Further tries after a lost connection, a timeout, or status 408, 429, 500, 502, 503 or 504.
+  /// Further tries after a lost connection, a timeout, a reply with a `fault`, or status 408, 429, 500, 502, 503 or
+  /// 504.
   unsigned retries = 4;
   /// How long to wait for a connection, or for the next byte. A transfer that moves has no deadline.
   unsigned timeout_seconds = 60;
+};
+
+struct HttpReply {
+  long status = 0;
+  std::string url;                             // After redirects: the base for relative links.
+  std::map<std::string, std::string> headers;  // Names in lower case.
+  std::string body;
+  /// False when only the closing of the connection ended the body, so that a cut would look the same.
+  bool end_is_certain = false;
+  /// Why the reply is of no use, whatever its status. See `HttpRequest::find_fault`.
+  std::string fault;
+
+  bool succeeded() const { return status >= 200 && status < 300 && fault.empty(); }
+  /// Whether the body is the thing that a GET asked for. It is not with 202, 204 or 206, which are successes too.
+  bool has_content() const { return succeeded() && (status == 200 || status == 203); }
+  /// Empty when absent.
+  std::string header(const std::string& name) const;
+  std::optional<uint64_t> announced_size() const;
+  /// For messages: "status 404 (not found)".
+  std::string outcome() const;
 };
 
 struct HttpRequest {
@@ -33,36 +54,18 @@ struct HttpRequest {
   bool compressed = false;
   /// A longer reply is an error.
   uint64_t max_size = 256 << 20;
+  /// Looks at each reply, and returns a reason to try again that the status does not show, or "".
+  std::function<std::string(const HttpReply&)> find_fault;
+
+  /// For messages: the method, and the address without its secrets.
+  std::string shown() const;
 };
 
-struct HttpReply {
-  long status = 0;
-  std::string url;                             // After redirects: the base for relative links.
-  std::map<std::string, std::string> headers;  // Names in lower case.
-  std::string body;
-
-  bool succeeded() const { return status >= 200 && status < 300; }
-  /// Empty when absent.
-  std::string header(const std::string& name) const;
-};
-
-/// Returns the last reply, whatever its status. Fails when no try got a whole reply.
+/// Returns the last reply, whatever its status, with its body decompressed. Fails when no try got a whole reply.
 HttpReply http_send(const HttpRequest& request, const HttpOptions& options = {});
 
-/// Fails unless the reply is a success.
-HttpReply http_get(const std::string& url, const HttpOptions& options = {}, uint64_t max_size = 256 << 20);
-
-/// Writes the body of a successful reply to `path`, which is created or emptied, and fails on any other status.
-/// After a cut it asks for the rest only, where the server can promise that the file is still the same.
-/// Give it the path of a `PendingFile` or one in a `ScratchFolder`, so that a failure leaves nothing behind.
-HttpReply http_download(const HttpRequest& request, const std::string& path, const HttpOptions& options = {});
-
-/// Far above any wheel or package; the disk is the real limit.
-constexpr uint64_t max_download_size = uint64_t{256} << 30;
-
-inline HttpReply http_download(const std::string& url, const std::string& path, const HttpOptions& options = {},
-                               uint64_t max_size = max_download_size) {
-  return http_download(HttpRequest{.url = url, .max_size = max_size}, path, options);
-}
+/// Both fail unless the reply `has_content`.
+void require_content(const HttpRequest& request, const HttpReply& reply);
+HttpReply http_get(const HttpRequest& request, const HttpOptions& options = {});
 
 }  // namespace truewheel

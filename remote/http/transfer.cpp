@@ -3,8 +3,10 @@
 #include <curl/curl.h>
 
 #include <array>
+#include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 
 #include "base/system/environment.h"
 #include "base/system/file.h"
@@ -18,11 +20,29 @@ constexpr long max_redirects = 10;
 constexpr size_t max_header_bytes = 1 << 20;
 constexpr long buffer_size = 512 * 1024;
 
+/// Times the gap between bytes. libcurl can only demand an average speed, of a byte a second at least, and a store
+/// that is joining the parts of an upload sends less than that.
+class SilenceTimer {
+ public:
+  explicit SilenceTimer(unsigned seconds) : limit_(seconds) {}
+
+  void restart() { last_byte_ = std::chrono::steady_clock::now(); }
+  /// Never before the first `restart`: libcurl times the connecting.
+  bool expired() const { return last_byte_ && std::chrono::steady_clock::now() - *last_byte_ > limit_; }
+
+ private:
+  std::chrono::seconds limit_;
+  std::optional<std::chrono::steady_clock::time_point> last_byte_;
+};
+
 /// What libcurl's callbacks share. Exceptions cannot cross C code, so they wait in `thrown`.
 struct Exchange {
   const HttpRequest& request;
   const BodyReceiver& receive;
+  SilenceTimer silence;
   HttpReply reply;
+  bool headers_ended = false;
+  curl_off_t bytes_moved = 0;
   uint64_t sent = 0;
   size_t header_bytes = 0;
   std::exception_ptr thrown;
@@ -30,7 +50,9 @@ struct Exchange {
   template <typename Step>
   size_t guarded(size_t on_error, const Step& step) noexcept {
     try {
-      return step();
+      const size_t result = step();
+      silence.restart();
+      return result;
     } catch (...) {
       thrown = std::current_exception();
       return on_error;
@@ -46,6 +68,13 @@ size_t on_header(char* bytes, size_t /*one*/, size_t count, Exchange* exchange) 
     if (line.starts_with("HTTP/")) {  // A redirect, or a proxy's greeting, comes before the reply that counts.
       const std::vector<std::string> words = split_list(line, " \r\n");
       exchange->reply = {.status = static_cast<long>(words.size() > 1 ? parse_unsigned(words[1]).value_or(0) : 0)};
+      exchange->reply.end_is_certain = !line.starts_with("HTTP/1");  // Later versions mark the end of every body.
+      exchange->headers_ended = false;
+    } else if (trim(line).empty()) {
+      HttpReply& reply = exchange->reply;
+      reply.end_is_certain = reply.end_is_certain || reply.announced_size() ||
+                             has_text(lowercase(reply.header("transfer-encoding")), "chunked");
+      exchange->headers_ended = reply.status >= 200;
     } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
       exchange->reply.headers[lowercase(line.substr(0, colon))] = trim(line.substr(colon + 1));
     }
@@ -54,10 +83,19 @@ size_t on_header(char* bytes, size_t /*one*/, size_t count, Exchange* exchange) 
 }
 
 size_t on_body(char* bytes, size_t /*one*/, size_t count, Exchange* exchange) {
-  return exchange->guarded(0, [&] {
-    exchange->receive(exchange->reply, {bytes, count});
-    return count;
-  });
+  return exchange->guarded(0, [&] { return exchange->receive(exchange->reply, {bytes, count}) ? count : 0; });
+}
+
+int on_connected(Exchange* exchange, char* /*their_address*/, char* /*ours*/, int /*their_port*/, int /*our_port*/) {
+  exchange->silence.restart();
+  return CURL_PREREQFUNC_OK;
+}
+
+/// libcurl calls this as bytes move, and about once a second when none do. Anything but 0 ends the transfer.
+int on_progress(Exchange* exchange, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t /*to_send*/,
+                curl_off_t sent) {
+  if (std::exchange(exchange->bytes_moved, received + sent) != received + sent) exchange->silence.restart();
+  return exchange->silence.expired() ? 1 : 0;
 }
 
 size_t on_read(char* buffer, size_t /*one*/, size_t room, Exchange* exchange) {
@@ -111,8 +149,6 @@ void set_route(CURL* curl, const HttpRequest& request, const HttpOptions& option
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, static_cast<long>(options.timeout_seconds));
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.timeout_seconds));
   // libcurl reads every proxy variable but this one, which pip users expect to work.
   const std::optional<std::string> proxy = environment_variable("HTTP_PROXY");
   if (proxy && !secure && !environment_variable("http_proxy")) curl_easy_setopt(curl, CURLOPT_PROXY, proxy->c_str());
@@ -127,7 +163,11 @@ void set_exchange(CURL* curl, Exchange& exchange) {
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &exchange);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &exchange);
-  if (request.compressed) curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
+  curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, on_connected);
+  curl_easy_setopt(curl, CURLOPT_PREREQDATA, &exchange);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &exchange);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   if (request.method == "HEAD") curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
   if (request.method != "GET") curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   if (request.body == nullptr) return;
@@ -145,6 +185,8 @@ using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
 HeaderList header_list(const HttpRequest& request) {
   std::vector<std::string> lines = request.sign ? request.sign() : std::vector<std::string>{};
   lines.insert(lines.end(), request.headers.begin(), request.headers.end());
+  // As a plain header, it leaves the decompressing to us.
+  lines.emplace_back(request.compressed ? "Accept-Encoding: gzip" : "Accept-Encoding: identity");
   HeaderList list(nullptr, curl_slist_free_all);
   for (const std::string& line : lines) {
     if (line.find_first_of("\r\n") != std::string::npos) {
@@ -184,7 +226,7 @@ std::string describe_failure(CURLcode code, std::string_view detail) {
 
 Transfer run_transfer(const HttpRequest& request, const HttpOptions& options, const BodyReceiver& receive) {
   CURL* curl = handle_of_this_thread();
-  Exchange exchange{.request = request, .receive = receive};
+  Exchange exchange{.request = request, .receive = receive, .silence = SilenceTimer(options.timeout_seconds)};
   const HeaderList headers = header_list(request);
   std::array<char, CURL_ERROR_SIZE> detail{};
   set_route(curl, request, options);
@@ -198,9 +240,15 @@ Transfer run_transfer(const HttpRequest& request, const HttpOptions& options, co
   exchange.reply.url = final_url != nullptr ? final_url : request.url;
   curl_easy_reset(curl);  // The handle outlives everything it was just pointed at.
   if (exchange.thrown) std::rethrow_exception(exchange.thrown);
-  return {.reply = std::move(exchange.reply),
-          .failure = code == CURLE_OK ? "" : describe_failure(code, detail.data()),
-          .worth_retrying = may_pass(code)};
+  Transfer transfer{.reply = std::move(exchange.reply),
+                    .failure = code == CURLE_OK ? "" : describe_failure(code, detail.data()),
+                    .worth_retrying = may_pass(code)};
+  if (code == CURLE_ABORTED_BY_CALLBACK) {
+    transfer.fail_for_now("the server is too slow: no byte came or went for " +
+                          counted(options.timeout_seconds, "second", "seconds"));
+  }
+  if (code == CURLE_OK && !exchange.headers_ended) transfer.fail_for_now("the reply ended within its headers");
+  return transfer;
 }
 
 }  // namespace truewheel

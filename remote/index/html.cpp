@@ -78,17 +78,21 @@ void skip_to_end_tag(std::string_view& html, const std::string& name) {
 
 }  // namespace
 
-void for_each_html_tag(std::string_view html, const std::function<void(const HtmlTag&)>& visit) {
-  for (take(html, html.find('<')); html.size() > 1; take(html, html.find('<'))) {
+bool for_each_html_tag(std::string_view html, const std::function<void(const HtmlTag&)>& visit) {
+  for (take(html, html.find('<')); !html.empty(); take(html, html.find('<'))) {
     html.remove_prefix(1);
-    const char first = lowercase(html.substr(0, 1)).front();
+    const std::string prefix(take(html, html.starts_with('/') ? 1 : 0));
     if (html.starts_with("!--")) take(html, html.find("-->"));
+    if (html.empty()) return false;
+    const char first = lowercase(html.substr(0, 1)).front();
     if (first < 'a' || first > 'z') continue;
-    const HtmlTag tag = take_tag(html);
-    if (html.empty()) return;  // A tag that is cut short could hold half an address.
+    HtmlTag tag = take_tag(html);
+    if (html.empty()) return false;  // A tag that is cut short could hold half an address.
+    tag.name.insert(0, prefix);
     visit(tag);
     if (tag.name == "script" || tag.name == "style") skip_to_end_tag(html, tag.name);
   }
+  return true;
 }
 
 }  // namespace truewheel

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,11 +25,14 @@ class PackageIndex {
   /// Says whether to accept a file, given its SHA-256 in hex, although the index lists another hash.
   using HashOverride = std::function<bool(const std::string&)>;
   /// Downloads to `path` and returns the SHA-256 in hex. A wrong hash gets one more try, and is then an error.
+  /// So does a file without a listed hash that is not a whole archive.
   std::string fetch(const ListedFile& file, const std::string& path, const HashOverride& accepts = {}) const;
   /// The METADATA of a wheel, without downloading the wheel if the index serves it separately.
   std::string fetch_metadata(const ListedFile& wheel) const;
 
  private:
+  /// Nothing when the file that the index serves cannot be shown to be whole.
+  std::optional<std::string> fetch_separate_metadata(const ListedFile& wheel, const ListedHash& hash) const;
   std::vector<ListedFile> read_page(const std::string& project) const;
 
   std::string url_;

@@ -147,6 +147,30 @@ std::vector<ListedFile> parse_json_page(std::string_view text, const std::string
   return files;
 }
 
+bool is_cut_html_page(std::string_view text, bool end_is_certain) {
+  bool opened = false;
+  bool closed = false;
+  bool closes_links = false;
+  bool in_link = false;
+  const bool between_tags = for_each_html_tag(text, [&](const HtmlTag& tag) {
+    if (tag.name == "html" || tag.name == "body") opened = true;
+    if (tag.name == "/html" || tag.name == "/body") closed = true;
+    if (tag.name == "/a") closes_links = true;
+    if (tag.name == "a" || tag.name == "/a") in_link = tag.name == "a";
+  });
+  if (closed) return false;
+  return !between_tags || (!end_is_certain && (opened || (closes_links && in_link)));
+}
+
+bool is_login_page(std::string_view text) {
+  bool found = false;
+  for_each_html_tag(text, [&](const HtmlTag& tag) {
+    const auto type = tag.attributes.find("type");
+    if (tag.name == "input" && type != tag.attributes.end() && lowercase(type->second) == "password") found = true;
+  });
+  return found;
+}
+
 void require_names_in_links(const std::vector<ListedFile>& files) {
   Problems problems;
   for (const ListedFile& file : files) {

@@ -35,6 +35,13 @@ std::vector<ListedFile> parse_html_page(std::string_view text, const std::string
 /// Fails on JSON that is not a project's page.
 std::vector<ListedFile> parse_json_page(std::string_view text, const std::string& url);
 
+/// Whether an HTML page shows that it was cut: it ends inside a tag. HTML lets a page leave out end tags, so those
+/// count only where the transfer could not show its own end. Then a page that opens `<html>` or `<body>` must close
+/// one, and a page that closes its links must close the last.
+bool is_cut_html_page(std::string_view text, bool end_is_certain);
+/// Whether it has a field for a password.
+bool is_login_page(std::string_view text);
+
 /// A JSON page names each file apart from its address. A bare link or an HTML page cannot.
 void require_names_in_links(const std::vector<ListedFile>& files);
 std::string html_page(const std::vector<ListedFile>& files);

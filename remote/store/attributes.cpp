@@ -46,8 +46,11 @@ std::optional<std::string> canned_acl_of(const std::string& xml) {
 }
 
 std::optional<std::string> read_acl(const Store& store, const std::string& object) {
-  const HttpReply reply = send_to_store(store, {.method = "GET", .object = object, .query = {{"acl", ""}}});
+  const StoreRequest request{.method = "GET", .object = object, .query = {{"acl", ""}}};
+  const HttpReply reply = send_to_store(store, request);
   if (reply.status == not_implemented) return "private";
+  // To go on would make a public object private because of a fault that a rerun may not meet.
+  if (!reply.fault.empty()) fail_with_reply(store, request, reply);
   return reply.succeeded() ? canned_acl_of(reply.body) : std::nullopt;
 }
 

@@ -23,7 +23,7 @@ Presence presence_of(const Store& store, const std::string& object, uint64_t siz
   if (stored->size != size) return Presence::different;
   if (stored->sha256.empty()) {
     ScratchFolder scratch;
-    stored->sha256 = download_object(store, object, scratch.new_path());
+    stored->sha256 = download_object(store, object, size, scratch.new_path());
   }
   return stored->sha256 == sha256 ? Presence::same : Presence::different;
 }

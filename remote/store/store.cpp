@@ -1,7 +1,6 @@
 #include "remote/store/store.h"
 
 #include <algorithm>
-#include <pugixml.hpp>
 
 #include "base/bytes/digest.h"
 #include "base/system/environment.h"
@@ -9,6 +8,8 @@
 #include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "remote/http/download.h"
+#include "remote/store/store_errors.h"
 
 namespace truewheel {
 namespace {
@@ -71,17 +72,8 @@ HttpRequest http_request(const Store& store, const StoreRequest& request) {
           .sign = [&store,
                    signable] { return signed_headers(signable, store.credentials, store.region, std::time(nullptr)); },
           .body = request.body,
-          .max_size = max_reply_size};
-}
-
-std::string hint_for(const Store& store, const HttpReply& reply) {
-  const std::string region = reply.header("x-amz-bucket-region");
-  if (!region.empty() && region != store.region) {
-    return fmt::format("\nThe bucket is in `{}`: use that region's endpoint, and set `{}_REGION`.", region, store.name);
-  }
-  if (reply.status != 401 && reply.status != 403) return "";
-  return fmt::format("\nCheck `{0}_ACCESS_KEY_ID` and `{0}_SECRET_ACCESS_KEY`, and that they may list, read and write.",
-                     store.name);
+          .max_size = max_reply_size,
+          .find_fault = [method = request.method](const HttpReply& reply) { return passing_fault_of(method, reply); }};
 }
 
 }  // namespace
@@ -103,8 +95,8 @@ std::vector<Store> configure_stores(const std::vector<std::string>& addresses, c
     store.credentials = {setting(store, "ACCESS_KEY_ID"), setting(store, "SECRET_ACCESS_KEY"),
                          setting(store, "SESSION_TOKEN")};
     if (store.credentials.access_key.empty() || store.credentials.secret_key.empty()) {
-      problems.add("the store `{0}` has no credentials: set `{0}_ACCESS_KEY_ID` and `{0}_SECRET_ACCESS_KEY`",
-                   store.name);
+      problems.add("the store `{0}` has no credentials: set `{0}_ACCESS_KEY_ID` and `{0}_SECRET_ACCESS_KEY`\n{1}",
+                   store.name, how_to_export_credentials(store));
     }
     store.region = setting(store, "REGION");
     if (store.region.empty()) store.region = setting(store, "DEFAULT_REGION");
@@ -117,33 +109,21 @@ std::vector<Store> configure_stores(const std::vector<std::string>& addresses, c
 }
 
 HttpReply send_to_store(const Store& store, const StoreRequest& request) {
-  return with_context("store " + store.name, [&] { return http_send(http_request(store, request), store.http); });
-}
-
-std::string xml_field(const std::string& xml, const char* root, const char* child) {
-  pugi::xml_document document;
-  document.load_buffer(xml.data(), xml.size());
-  return document.child(root).child(child).text().get();
+  HttpReply reply =
+      with_context("store " + store.name, [&] { return http_send(http_request(store, request), store.http); });
+  if (reply.succeeded()) reply.fault = error_code_of(reply);
+  return reply;
 }
 
 void fail_with_reply(const Store& store, const StoreRequest& request, const HttpReply& reply) {
-  std::string reason;
-  for (const char* field : {"Code", "Message"}) {
-    if (const std::string text = xml_field(reply.body, "Error", field); !text.empty()) reason += ": " + text;
-  }
-  const Credentials& secrets = store.credentials;
-  for (const std::string& secret : {secrets.session_token, secrets.secret_key, secrets.access_key}) {
-    if (!secret.empty()) reason = replace_all(reason, secret, "***");
-  }
-  fail("store {}: {} {}: status {}{}{}", store.name, request.method, store.url(request.object), reply.status, reason,
-       hint_for(store, reply));
+  fail("store {}: {} {}: {}", store.name, request.method, store.url(request.object), explain_reply(store, reply));
 }
 
 void require_bucket(const Store& store) {
   // Only the reply to a GET says what is missing. Asking for an object works wherever the address names the bucket.
   const StoreRequest request{.method = "GET", .object = "truewheel-bucket-check"};
   const HttpReply reply = send_to_store(store, request);
-  if (xml_field(reply.body, "Error", "Code") == "NoSuchBucket") {
+  if (error_code_of(reply) == "NoSuchBucket") {
     fail("store {}: the bucket of `{}` does not exist; check `--store`", store.name, store.url());
   }
   if (!reply.succeeded() && reply.status != 404) fail_with_reply(store, request, reply);
@@ -153,17 +133,28 @@ std::optional<StoredObject> find_object(const Store& store, const std::string& o
   const StoreRequest request{.method = "HEAD", .object = object};
   const HttpReply reply = send_to_store(store, request);
   if (reply.status == 404) return std::nullopt;
+  // The reply to a HEAD has no error code. If the keys have expired since the start, a GET says so.
+  if (reply.status == 400 || reply.status == 403) require_bucket(store);
   if (!reply.succeeded()) fail_with_reply(store, request, reply);
-  return StoredObject{.size = parse_unsigned(reply.header("content-length")).value_or(0),
+  return StoredObject{.size = reply.announced_size().value_or(0),
                       .sha256 = lowercase(reply.header(checksum_header)),
                       .headers = {reply.headers.begin(), reply.headers.end()}};
 }
 
-std::string download_object(const Store& store, const std::string& object, const std::string& path) {
-  HttpRequest request = http_request(store, {.method = "GET", .object = object});
+std::string download_object(const Store& store, const std::string& object, uint64_t size, const std::string& path) {
+  const StoreRequest get{.method = "GET", .object = object};
+  HttpRequest request = http_request(store, get);
   request.max_size = max_download_size;
-  with_context("store " + store.name, [&] { http_download(request, path, store.http); });
-  return to_hex(digest_of(File::open(path)));
+  // A success has its body in the file.
+  request.find_fault = [](const HttpReply& reply) { return reply.succeeded() ? "" : passing_fault_of("GET", reply); };
+  const HttpReply reply =
+      with_context("store " + store.name, [&] { return http_try_download(request, path, store.http, {.size = size}); });
+  if (!reply.has_content()) fail_with_reply(store, get, reply);
+  const File file = File::open(path);
+  if (file.size() != size) {
+    fail("store {}: `{}` had {} bytes, but its download has {}", store.name, object, size, file.size());
+  }
+  return to_hex(digest_of(file));
 }
 
 }  // namespace truewheel

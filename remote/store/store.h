@@ -37,12 +37,10 @@ struct StoreRequest {
   std::string sha256;  // Of the body, in hex; computed when empty.
 };
 
-/// The reply, whatever its status.
+/// The reply, whatever its status. One that holds an error has not `succeeded`, even with status 200.
 HttpReply send_to_store(const Store& store, const StoreRequest& request);
 /// Fails with the store's own explanation, less any credentials that it repeats.
 [[noreturn]] void fail_with_reply(const Store& store, const StoreRequest& request, const HttpReply& reply);
-/// The text of a child of the root element; empty when there is none.
-std::string xml_field(const std::string& xml, const char* root, const char* child);
 
 /// The user metadata in which PyTorch's index generator looks for a wheel's hash.
 constexpr const char* checksum_header = "x-amz-meta-checksum-sha256";
@@ -57,7 +55,7 @@ struct StoredObject {
 void require_bucket(const Store& store);
 
 std::optional<StoredObject> find_object(const Store& store, const std::string& object);
-/// Returns the SHA-256, in hex, of what was written to `path`.
-std::string download_object(const Store& store, const std::string& object, const std::string& path);
+/// Returns the SHA-256, in hex, of what was written to `path`. `size` is what `find_object` gave.
+std::string download_object(const Store& store, const std::string& object, uint64_t size, const std::string& path);
 
 }  // namespace truewheel

@@ -7,7 +7,9 @@
 #include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "remote/http/download.h"
 #include "remote/http/http.h"
+#include "remote/http/reply_body.h"
 #include "remote/http/url.h"
 #include "remote/rpm/payload.h"
 
@@ -38,13 +40,21 @@ std::string shown(const std::string& address) {
   return "`" + (is_http_url(address) ? shown_url(address) : address) + "`";
 }
 
+std::string fault_in_repomd(const HttpReply& reply) {
+  if (!reply.has_content()) return "";
+  if (is_web_page(reply.body)) return web_page_fault;
+  const size_t last_end_tag = std::min(reply.body.rfind("</"), reply.body.size());
+  const bool closed = has_text(reply.body.substr(last_end_tag), "repomd") && trim(reply.body).ends_with('>');
+  return reply.end_is_certain || closed ? "" : "the reply is cut short";
+}
+
 RepositoryIndex read_index(const std::string& repository) {
   const std::string address = locate(repository, index_location);
   if (!is_http_url(address) && !is_file(address)) {
     fail("{} is not an RPM repository: it has no {}. `createrepo_c` makes one.", shown(repository), index_location);
   }
-  std::string xml =
-      is_http_url(address) ? http_get(address, {}, max_index_size).body : read_file(address, max_index_size);
+  const HttpRequest request{.url = address, .max_size = max_index_size, .find_fault = fault_in_repomd};
+  std::string xml = is_http_url(address) ? http_get(request).body : read_file(address, max_index_size);
   return with_context(shown(address), [&] { return parse_repomd(std::move(xml)); });
 }
 
@@ -101,7 +111,7 @@ void Repositories::with_file(size_t repository, const RepositoryFile& file, Scra
   const std::string address = locate(addresses_[repository], file.location);
   const bool remote = is_http_url(address);
   const std::string path = remote ? scratch.new_path() : address;
-  if (remote) http_download(address, path, {}, file.size.value_or(max_download_size));
+  if (remote) http_download(address, path, {}, {.size = file.size, .has_checksum = true});
   with_context(shown(address), [&] {
     verify(path, file);
     use(path);

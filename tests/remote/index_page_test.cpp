@@ -31,6 +31,23 @@ TEST(IndexPage, APageCutAnywhereGivesWholeLinksOrNone) {
   EXPECT_EQ(parse_html_page(page, "http://host/p/").at(0).link(), "http://host/f/%C3%A9.whl#sha256=ab");
 }
 
+TEST(IndexPage, ACutShowsWhereverItLosesALink) {
+  const std::string page = html_page({{.name = "a", .url = "http://host/a"}, {.name = "b", .url = "http://host/b"}});
+  for (size_t size = page.find("<html>") + 1; size < page.find("</body>"); ++size) {
+    EXPECT_TRUE(is_cut_html_page(page.substr(0, size), false)) << size;
+  }
+  EXPECT_FALSE(is_cut_html_page(page, false));
+  EXPECT_TRUE(is_cut_html_page("<a href=a>a</a><a href=b>b", false));
+}
+
+TEST(IndexPage, LooseHtmlIsNotTakenForACut) {
+  for (const char* page : {"", "<a href=a>a</a>\n", "<a href=a><a href=b>", "<BODY>1 < 2</BODY >", "<html></html><"}) {
+    EXPECT_FALSE(is_cut_html_page(page, false)) << page;
+  }
+  EXPECT_FALSE(is_cut_html_page("<html><body><a href=a>a</a><a href=b>b", true));
+  EXPECT_TRUE(is_cut_html_page("<a href=a>a</a><a href=", true));
+}
+
 TEST(IndexPage, TheLimitIsOnTheLinkAsItIsPassedOn) {
   const std::string base = "http://host/";
   const auto anchor = [](const std::string& link) { return fmt::format("<a href='{}'>", link); };

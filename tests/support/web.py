@@ -6,6 +6,7 @@ import re
 import socket
 import ssl
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
@@ -32,11 +33,24 @@ def make_certificate(folder):
     return folder / "public.crt"
 
 
+def unframed(content, status=200, **headers):
+    """A reply for `Site.fail` with no Content-Length unless one is given, so that the closing connection ends it."""
+    lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
+    return f"HTTP/1.1 {status} X\r\nConnection: close\r\n{lines}\r\n".encode() + content
+
+
 @dataclass
 class Fault:
     pattern: str
     action: object
     times: int
+
+
+@dataclass
+class AfterActing:
+    """The server behind carries out the request, but the client gets this (status, headers, body)."""
+
+    reply: tuple
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -58,6 +72,13 @@ class Handler(BaseHTTPRequestHandler):
             site.closing.wait()
         if action in ("drop", "stall"):
             self.close_connection = True
+        elif isinstance(action, bytes | Iterator):
+            self.close_connection = True
+            for piece in [action] if isinstance(action, bytes) else action:
+                self.wfile.write(piece)
+        elif isinstance(action, AfterActing):
+            self.relay(body)
+            self.reply(*action.reply)
         elif isinstance(action, int):
             self.reply(action, {}, b"")
         elif isinstance(action, tuple):
@@ -138,7 +159,8 @@ class Site(ThreadingHTTPServer):
 
     def fail(self, pattern, action, times=1):
         """Spoils the next requests whose "METHOD /path" matches. `action` is a status, (status, headers, body),
-        "drop", "stall", "cut" (half the body), "damage", "lose reply" (after acting), or a function that gives one."""
+        "drop", "stall", "cut" (half the body), "damage", "lose reply" (after acting), an `AfterActing`, the raw bytes
+        of a reply or an iterator over them, or a function that gives one of these."""
         self.faults.append(Fault(pattern, action, times))
 
     def take_fault(self, line):

@@ -67,6 +67,7 @@ def test_other_hashes_are_checked_and_none_is_a_warning(site, wheel, fetch):
     site.serve(f"/{wheel.name}", b"bytes")
     site.serve("/simple/demo/", f'<a href="/{wheel.name}#sha512={hashlib.sha512(b"other").hexdigest()}">')
     assert f"sha512={hashlib.sha512(b'bytes').hexdigest()}" in fetch(status=1).stderr
+    site.serve(f"/{wheel.name}", wheel.read_bytes())
     site.serve("/simple/demo/", f'<a href="/{wheel.name}">')
     assert "lists no hash" in fetch().stderr
 
