@@ -94,7 +94,7 @@ std::optional<ContentRange> parse_content_range(std::string_view text) {
 bool is_web_page(std::string_view start) {
   constexpr size_t bytes_looked_at = 1024;
   constexpr std::array<std::string_view, 7> openings{"<!doctype html", "<html",   "<head", "<body",
-                                                     "<meta ",          "<script", "<form"};
+                                                     "<meta ",         "<script", "<form"};
   const std::string text = lowercase(trim(without_mark(start.substr(0, bytes_looked_at))));
   if (text.starts_with("<?xml") || text.starts_with("<!--")) return has_text(text, "<html");
   return std::ranges::any_of(openings, [&](std::string_view opening) { return text.starts_with(opening); });

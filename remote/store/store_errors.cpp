@@ -89,7 +89,7 @@ std::string error_code_of(const HttpReply& reply) {
 }
 
 std::string passing_fault_of(const std::string& method, const HttpReply& reply) {
-  const std::string code = error_code_of(reply);
+  std::string code = error_code_of(reply);
   // After a conflict the parts of an upload are void, so the POST that joins them cannot just be repeated.
   if (code == write_conflict_code) return method == "POST" ? "" : code;
   if (contains(passing_codes, std::string_view(code))) return code;

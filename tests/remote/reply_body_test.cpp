@@ -13,8 +13,8 @@ TEST(ReplyBody, AContentRangeMustLieInsideItsFile) {
   EXPECT_EQ(range.end, 200U);
   EXPECT_EQ(range.total, 500U);
   EXPECT_EQ(parse_content_range("Bytes 0-0/*").value_or(range).total, std::nullopt);
-  for (const char* text :
-       {"", "bytes */5", "bytes 3-2/5", "bytes 0-5/5", "items 0-1/5", "bytes 0-1/x", "bytes 0-18446744073709551615/*"}) {
+  for (const char* text : {"", "bytes */5", "bytes 3-2/5", "bytes 0-5/5", "items 0-1/5", "bytes 0-1/x",
+                           "bytes 0-18446744073709551615/*"}) {
     EXPECT_FALSE(parse_content_range(text)) << text;
   }
 }

@@ -30,7 +30,9 @@ def data(tmp_path, site):
 @pytest.fixture
 def fetch(tmp_path, site):
     def run(*flags, **options):
-        result = truewheel("index", "fetch", "-i", f"{site.url}/simple", "demo", "-w", tmp_path / "out", *flags, **options)
+        result = truewheel(
+            "index", "fetch", "-i", f"{site.url}/simple", "demo", "-w", tmp_path / "out", *flags, **options
+        )
         return result.stderr, [path.read_bytes() for path in (tmp_path / "out").iterdir()]
 
     return run

@@ -109,7 +109,9 @@ def test_the_winner_of_a_conflict_is_not_replaced(bucket, front, publish, wheel,
 
 @pytest.mark.parametrize("request_line", [WHOLE, COMPLETE])
 @pytest.mark.parametrize(("reply", "retries"), [(error(500, "InternalError"), 0), (CONFLICT, 1)], ids=["500", "409"])
-def test_a_write_that_succeeded_despite_its_reply_is_done(bucket, front, publish, wheel, large, request_line, reply, retries):
+def test_a_write_that_succeeded_despite_its_reply_is_done(
+    bucket, front, publish, wheel, large, request_line, reply, retries
+):
     path = wheel if request_line == WHOLE else large
     front.fail(request_line, AfterActing(reply))
     publish(path, "--retries", retries)
@@ -156,7 +158,10 @@ def test_a_store_may_take_long_to_join_parts_if_it_keeps_sending(bucket, front, 
 @pytest.mark.parametrize(
     ("reply", "advice"),
     [
-        (error(403, "RequestTimeTooSkewed", Date="Mon, 01 Jan 2024"), "clock is too far from the store's, which says Mon"),
+        (
+            error(403, "RequestTimeTooSkewed", Date="Mon, 01 Jan 2024"),
+            "clock is too far from the store's, which says Mon",
+        ),
         (error(400, "ExpiredToken"), "have expired"),
         (error(400, "InvalidToken"), "`AWS_SESSION_TOKEN` must be"),
         (error(400, "AuthorizationHeaderMalformed", "<Region>eu-west-1</Region>"), "is in `eu-west-1`"),
