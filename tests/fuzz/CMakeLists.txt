@@ -48,7 +48,7 @@ part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp)
 target_compile_options(deflate_part PRIVATE -fno-sanitize-coverage=trace-cmp)
 part(zip formats/zip/zip_archive.cpp)
 part(metadata formats/python/*.cpp bundler/manifest/declarations_file.cpp bundler/manifest/variables.cpp)
-part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp)
+part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp remote/http/reply_body.cpp)
 part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.

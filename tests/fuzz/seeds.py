@@ -87,6 +87,8 @@ def index_page():
         {"meta": {"api-version": "1.1"}, "files": [{**file, "core-metadata": True, "requires-python": ""}]}
     )
     yield f'<a href="{"é" * 1300}.whl#md5={"%" * 300}">'  # Just under the limit on a link, once it is escaped.
+    yield "bytes 100-199/500"
+    yield zlib.compress(b"<html><a href=a>a</a></html>")
     yield "# escape=\\\nARG C=1 \\\n  D=\"two words\"\nFROM x\nRUN <<END\nARG A=no\nEND\narg A=${C:+${D:-e}}'$f'\n"
 
 
