@@ -278,7 +278,8 @@ class Resolver {
     if (rules_.system == nullptr) return need;
     SystemLibraries& system = *rules_.system;
     const FolderVisitor look_in = [&](const std::string& folder) {
-      const std::string path = join_path(folder, base_name(name));
+      // musl keeps a folder's final slash, which then ends the library's `$ORIGIN` too.
+      const std::string path = join_path(rules_.target.libc == Libc::musl ? folder + "/" : folder, base_name(name));
       const Probe probe = system.probe(path);
       if (probe.library == nullptr) {
         add_unique(need.searched,

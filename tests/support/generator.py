@@ -44,6 +44,7 @@ class Case:
         self.features, self.inherited, self.library_path, self.labels = set(), [], [], 0
         self.libc = self.pick(glibc=3, musl=1)
         self.libc_told_by = self.pick(linking=2, suffix=1, plat=1)
+        top.mkdir(parents=True)
         self.draw_graph()
         for library in reversed(self.libraries):
             self.build_library(library)
