@@ -1,6 +1,8 @@
 #include <new>
 
+#include "base/descriptors/descriptor.h"
 #include "base/log/log.h"
+#include "base/system/capacity.h"
 #include "base/system/environment.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
@@ -11,6 +13,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only lo
   using namespace truewheel;
   if (argc < 1) return static_cast<int>(ExitStatus::refused);
   try {
+    fill_standard_descriptors();
+    keep_threads_small();
     set_program_name(argv[0]);
     use_utc_for_archives();
     handle_interrupts();
@@ -20,7 +24,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only lo
     log_line(LogLevel::error, error.what());
     return static_cast<int>(error.status());
   } catch (const std::bad_alloc&) {
-    log_line(LogLevel::error, "out of memory");
+    log_line(LogLevel::error,
+             address_space_limit() ? "out of memory; raise `ulimit -v` or `ulimit -d`" : "out of memory");
   } catch (const std::exception& error) {
     log_line(LogLevel::error, error.what());
   }

@@ -1,11 +1,24 @@
 #include "base/json/json.h"
 
 #include "base/errors/error.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 
 std::string json_text(const Json& value) {
-  return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  const std::string dumped = value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  // The library escapes either ASCII's control characters alone, or everything that is not ASCII.
+  std::string text;
+  text.reserve(dumped.size());
+  for (std::string_view rest = dumped; !rest.empty();) {
+    const auto [code_point, bytes] = take_character(rest);
+    if (code_point && steers_display(*code_point)) {
+      text += fmt::format("\\u{:04x}", *code_point);
+    } else {
+      text += bytes;
+    }
+  }
+  return text;
 }
 
 Json parse_json(std::string_view text) {

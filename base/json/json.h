@@ -8,7 +8,8 @@ namespace truewheel {
 /// Keeps keys in the order they were written.
 using Json = nlohmann::ordered_json;
 
-/// Indented and ending in a newline. Bytes that are not UTF-8 (ELF names can be anything) become U+FFFD.
+/// Indented and ending in a newline. Bytes that are not UTF-8 (ELF names can be anything) become U+FFFD, and
+/// characters that would steer a terminal are escaped.
 std::string json_text(const Json& value);
 
 /// Fails on text that is not JSON or nests deeper than any real document.

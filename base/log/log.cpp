@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
+#include "base/descriptors/descriptor.h"
 #include "base/errors/error.h"
-#include "base/system/environment.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -20,11 +20,17 @@ constexpr int64_t terminal_interval_ms = 80;
 constexpr int64_t plain_interval_ms = 5000;
 constexpr std::string_view erase_line = "\r\033[K";
 
+std::mutex stdout_mutex;
 std::mutex stderr_mutex;
 std::atomic<bool> verbose_log = false;
 
+std::string_view terminal_setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
 bool on_terminal() {
-  static const bool terminal = isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb";
+  static const bool terminal = isatty(STDERR_FILENO) != 0 && terminal_setting("TERM") != "dumb";
   return terminal;
 }
 
@@ -34,12 +40,12 @@ size_t terminal_columns() {
 }
 
 std::string level_label(std::string_view word, int colour) {
-  static const bool coloured = on_terminal() && !environment_variable("NO_COLOR");
+  static const bool coloured = on_terminal() && terminal_setting("NO_COLOR").empty();
   return coloured ? fmt::format("\033[1;{}m{}:\033[0m ", colour, word) : fmt::format("{}: ", word);
 }
 
 void write_stderr(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  write_fully(STDERR_FILENO, text);
 }
 
 int64_t next_report_time(int64_t now) {
@@ -68,13 +74,15 @@ void log_line(LogLevel level, std::string_view text) {
 }
 
 void print_data(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  const std::scoped_lock lock(stdout_mutex);
+  if (!(is_terminal ? write_fully(STDOUT_FILENO, printable(text)) : write_fully(STDOUT_FILENO, text))) {
     fail_errno("cannot write to standard output");
   }
 }
 
-Progress::Progress(std::string label, uint64_t total_bytes)
-    : label_(std::move(label)),
+Progress::Progress(std::string_view label, uint64_t total_bytes)
+    : label_(printable(label)),
       total_(std::max<uint64_t>(total_bytes, 1)),
       next_report_ms_(next_report_time(now_ms())) {}
 

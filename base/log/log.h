@@ -30,13 +30,14 @@ void log_warning(fmt::format_string<Args...> format, Args&&... args) {
   log_line(LogLevel::warning, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Writes data to stdout. A failed write is an error.
+/// Writes data to stdout. A failed write is an error. A terminal gets it as `printable`; a program gets the very bytes,
+/// since they may be a path.
 void print_data(std::string_view text);
 
 /// A long step, measured in bytes: a bar on a terminal, a plain line every few seconds in a CI log.
 class Progress {
  public:
-  Progress(std::string label, uint64_t total_bytes);
+  Progress(std::string_view label, uint64_t total_bytes);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;

@@ -12,6 +12,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/system/input_watch.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 
@@ -24,12 +25,46 @@ struct stat status_of(int descriptor, const std::string& path) {
   return status;
 }
 
+bool means_absent(int error) {
+  return error == ENOENT || error == ENOTDIR || error == ELOOP || error == ENAMETOOLONG;
+}
+
+/// Some file systems have no way to sync.
+bool is_synced(int result) {
+  return result == 0 || errno == EINVAL || errno == ENOSYS || errno == ENOTSUP;
+}
+
+using OpenFolder = std::unique_ptr<DIR, int (*)(DIR*)>;
+
+std::vector<std::string> names_in(const OpenFolder& folder, const std::string& path, std::string_view suffix) {
+  std::vector<std::string> names;
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != ".." && name.ends_with(suffix)) names.emplace_back(name);
+  }
+  if (errno != 0) fail_errno("cannot read the folder `" + path + "`");
+  std::ranges::sort(names);
+  return names;
+}
+
+void sync_through_folder(const std::string& path, int (*call)(int)) {
+  const OpenFolder folder(opendir(path.empty() ? "." : path.c_str()), closedir);
+  if (!folder && errno == EACCES) return;  // A folder that may be written but not read cannot be synced.
+  if (!folder || !is_synced(call(dirfd(folder.get())))) fail_errno("cannot write the folder `" + path + "`");
+}
+
 }  // namespace
 
 File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
 
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)), appended_(other.appended_) {}
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      path_(std::move(other.path_)),
+      appended_(other.appended_),
+      writes_back_(other.writes_back_) {}
 
 File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
@@ -40,13 +75,16 @@ File File::open(const std::string& path, Access access) {
   const int descriptor = ::open(path.c_str(), (access == Access::read ? O_RDONLY : O_RDWR) | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) fail_errno("cannot open `" + path + "`");
   File file(descriptor, path);
-  if (!S_ISREG(status_of(descriptor, path).st_mode)) fail("`{}` is not a regular file", path);
+  const struct stat status = status_of(descriptor, path);
+  if (!S_ISREG(status.st_mode)) fail("`{}` is not a regular file", path);
+  if (access == Access::read) watch_input(path, status);
   return file;
 }
 
 File File::create(const std::string& path, unsigned mode) {
   const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
   if (descriptor < 0) fail_errno("cannot create `" + path + "`");
+  forget_input(path);
   return {descriptor, path};
 }
 
@@ -76,11 +114,22 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
     if (put < 0) fail_errno("cannot write `" + path_ + "`");
     done += static_cast<size_t>(put);
   }
+  constexpr uint64_t step = 8 << 20;
+  const uint64_t from = offset / step * step;
+  const uint64_t to = (offset + bytes.size()) / step * step;
+  // It does not wait for the disk, and `sync` reports what goes wrong.
+  if (writes_back_ && to > from) {
+    sync_file_range(descriptor_, static_cast<off_t>(from), static_cast<off_t>(to - from), SYNC_FILE_RANGE_WRITE);
+  }
 }
 
 void File::append(std::string_view bytes) {
   write_at(appended_, bytes);
   appended_ += bytes.size();
+}
+
+void File::sync() const {
+  if (!is_synced(fsync(descriptor_))) fail_errno("cannot write `" + path_ + "`");
 }
 
 void File::close() {
@@ -141,9 +190,14 @@ bool is_folder(const std::string& path) {
 }
 
 bool same_file(const std::string& left, const std::string& right) {
-  struct stat a{};
-  struct stat b{};
-  return stat(left.c_str(), &a) == 0 && stat(right.c_str(), &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+  const std::optional<FileIdentity> identity = file_identity(left);
+  return identity && identity == file_identity(right);
+}
+
+std::optional<FileIdentity> file_identity(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileIdentity(status.st_dev, status.st_ino);
 }
 
 std::optional<std::string> real_path(const std::string& path) {
@@ -167,15 +221,12 @@ std::optional<std::string> read_link(const std::string& path) {
 }
 
 std::vector<std::string> list_folder(const std::string& path, std::string_view suffix) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-  if (!folder) return names;
-  while (const dirent* entry = readdir(folder.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != ".." && name.ends_with(suffix)) names.emplace_back(name);
+  const OpenFolder folder(opendir(path.c_str()), closedir);
+  // These say nothing about the folder.
+  if (!folder && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) {
+    fail_errno("cannot read the folder `" + path + "`");
   }
-  std::ranges::sort(names);
-  return names;
+  return folder ? names_in(folder, path, suffix) : std::vector<std::string>();
 }
 
 void make_folders(const std::string& path) {
@@ -192,6 +243,38 @@ uint64_t free_space(const std::string& folder) {
   struct statvfs status{};
   if (statvfs(folder.c_str(), &status) != 0) return 0;
   return static_cast<uint64_t>(status.f_bavail) * status.f_frsize;
+}
+
+void require_accessible(const std::string& path) {
+  // Asking for `folder/.` takes the right to enter the folder. `access` would judge by other rights than `open` does.
+  struct stat status{};
+  bool is_accessible = stat(path.c_str(), &status) == 0;
+  if (is_accessible && S_ISDIR(status.st_mode)) {
+    is_accessible = stat((path + "/.").c_str(), &status) == 0;
+  } else if (is_accessible && S_ISREG(status.st_mode)) {
+    File::open(path);
+  }
+  if (!is_accessible && !means_absent(errno)) fail_errno("cannot read `" + path + "`");
+}
+
+std::optional<std::string> read_named_file_if_present(const std::string& path) {
+  require_accessible(path);
+  return is_file(path) ? std::optional(read_file(path)) : std::nullopt;
+}
+
+std::vector<std::string> list_named_folder(const std::string& path, std::string_view suffix) {
+  require_accessible(path);
+  const OpenFolder folder(opendir(path.c_str()), closedir);
+  if (!folder && !means_absent(errno)) fail_errno("cannot read the folder `" + path + "`");
+  return folder ? names_in(folder, path, suffix) : std::vector<std::string>();
+}
+
+void sync_folder(const std::string& folder) {
+  sync_through_folder(folder, fsync);
+}
+
+void sync_tree(const std::string& folder) {
+  sync_through_folder(folder, syncfs);
 }
 
 }  // namespace truewheel

@@ -14,11 +14,14 @@
 
 #include <algorithm>
 #include <exception>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "base/log/log.h"
+#include "base/system/capacity.h"
 #include "base/system/environment.h"
 
 namespace truewheel {
@@ -42,7 +45,13 @@ class WorkerPool {
  public:
   void set_jobs(unsigned jobs) {
     const std::scoped_lock lock(mutex_);
-    jobs_ = jobs;
+    wanted_jobs_ = jobs;
+    capacity_.reset();
+  }
+
+  bool allows_side_threads() {
+    const std::scoped_lock lock(mutex_);
+    return capacity().side_threads;
   }
 
   void run(Loop& loop) {
@@ -57,9 +66,16 @@ class WorkerPool {
   }
 
  private:
+  Capacity& capacity() {
+    if (capacity_) return *capacity_;
+    const unsigned wanted = wanted_jobs_ == 0 ? usable_cores() : wanted_jobs_;
+    Capacity& measured = capacity_.emplace(measure_capacity(wanted));
+    if (measured.jobs < wanted) log_debug("the process's limits leave room for {} of {} jobs", measured.jobs, wanted);
+    return measured;
+  }
+
   void start_workers(size_t tasks) {
-    if (jobs_ == 0) jobs_ = usable_cores();
-    for (size_t wanted = tasks - 1; wanted > 0 && workers_ + 1 < jobs_; --wanted) {
+    for (size_t wanted = tasks - 1; wanted > 0 && workers_ + 1 < capacity().jobs; --wanted) {
       try {
         std::thread([this] {
           std::unique_lock lock(mutex_);
@@ -67,7 +83,7 @@ class WorkerPool {
         }).detach();
         ++workers_;
       } catch (const std::system_error&) {
-        jobs_ = workers_ + 1;  // The container allows no more threads; carry on with those there are.
+        capacity().jobs = workers_ + 1;  // Other processes have taken the room; carry on with those there are.
       }
     }
   }
@@ -110,7 +126,8 @@ class WorkerPool {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Loop*> loops_;
-  unsigned jobs_ = 0;
+  unsigned wanted_jobs_ = 0;
+  std::optional<Capacity> capacity_;
   unsigned workers_ = 0;
 };
 
@@ -130,6 +147,10 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   Loop loop{task, count, loop_depth + 1};
   worker_pool().run(loop);
   if (loop.error) std::rethrow_exception(loop.error);
+}
+
+std::launch side_thread_policy() {
+  return worker_pool().allows_side_threads() ? std::launch::async | std::launch::deferred : std::launch::deferred;
 }
 
 void Budget::spend(uint64_t share, const std::function<void()>& work) {

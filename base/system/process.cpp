@@ -8,8 +8,11 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstring>
+#include <thread>
+#include <utility>
 
 #include "base/system/scratch.h"
 #include "base/text/text.h"
@@ -57,6 +60,16 @@ std::vector<std::string> environment_with(const std::vector<std::string>& overri
   return variables;
 }
 
+/// Other processes count against the limit too, so room may come back in a moment.
+int with_room_for_a_process(const std::function<int()>& spawn) {
+  int error = spawn();
+  for (std::chrono::milliseconds pause(1); error == EAGAIN && pause < std::chrono::seconds(2); pause *= 2) {
+    std::this_thread::sleep_for(pause);
+    error = spawn();
+  }
+  return error;
+}
+
 pid_t spawn_child(std::vector<std::string> command, std::vector<std::string> variables, int input, int output,
                   int errors) {
   posix_spawn_file_actions_t actions;
@@ -69,12 +82,20 @@ pid_t spawn_child(std::vector<std::string> command, std::vector<std::string> var
   sigset_t none;
   sigemptyset(&none);
   posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  // We ignore SIGPIPE, which would upset the pipelines of a script. What `nohup` ignores stays ignored.
+  sigset_t restored = none;
+  sigaddset(&restored, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, command[0].c_str(), &actions, &attributes, c_strings(command).data(),
-                                 c_strings(variables).data());
+  const int error = with_room_for_a_process([&] {
+    return posix_spawnp(&child, command[0].c_str(), &actions, &attributes, c_strings(command).data(),
+                        c_strings(variables).data());
+  });
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  if (error == EAGAIN)
+    fail("cannot run `{}`: the limit on processes (`ulimit -u`, or the container's) is reached", command[0]);
   errno = error;
   if (error != 0) fail_errno("cannot run `" + command[0] + "`");
   return child;
@@ -106,12 +127,13 @@ std::string ProcessResult::describe_failure() const {
 
 ProcessResult run_process(const std::vector<std::string>& command, const std::vector<std::string>& variables) {
   Pipe input;  // Closed at once. A bare root has no /dev/null to open instead.
+  input.close_writer();
   Pipe output;
   Pipe errors;
   const pid_t child =
       spawn_child(command, environment_with(variables), input.reader(), output.writer(), errors.writer());
   const OnInterrupt stop_child([child] { kill(child, SIGKILL); });
-  for (Pipe* pipe : {&input, &output, &errors}) pipe->close_writer();
+  for (Pipe* pipe : {&output, &errors}) pipe->close_writer();
 
   ProcessResult result;
   drain(output.reader(), errors.reader(), result);

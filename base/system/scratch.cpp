@@ -3,15 +3,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <climits>
 #include <csignal>
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <random>
+#include <set>
+#include <system_error>
 #include <thread>
 
+#include "base/descriptors/descriptor.h"
+#include "base/log/log.h"
 #include "base/system/environment.h"
+#include "base/system/input_watch.h"
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -43,9 +53,68 @@ std::string random_name() {
   return fmt::format("truewheel-{:08x}{:08x}", random(), random());
 }
 
-std::string scratch_path(const std::string& parent) {
-  if (!parent.empty()) return join_path(absolute_path(parent), "." + random_name());
-  return join_path(absolute_path(environment_variable("TMPDIR").value_or("/tmp")), random_name());
+std::string hidden_path_beside(const std::string& path) {
+  return join_path(folder_of(path), "." + random_name() + ".part");
+}
+
+std::string make_folder_in(const std::string& parent) {
+  std::string path = join_path(absolute_path(parent), "." + random_name());
+  if (mkdir(path.c_str(), 0700) != 0) fail_errno("cannot create a scratch folder in `" + folder_of(path) + "`");
+  return path;
+}
+
+/// `complaint` is set when `TMPDIR` was passed over. A full disk is not passed over: another is likely to be smaller.
+std::string make_temporary_folder(std::string& complaint) {
+  const std::optional<std::string> chosen = environment_variable("TMPDIR");
+  std::string first_failure;
+  for (const std::string& parent :
+       {absolute_path(chosen.value_or("/tmp")), std::string("/tmp"), std::string("/var/tmp")}) {
+    std::string path = join_path(parent, random_name());
+    if (mkdir(path.c_str(), 0700) == 0) {
+      if (chosen && !first_failure.empty()) complaint = fmt::format("{}; using `{}`", first_failure, parent);
+      return path;
+    }
+    const int cause = errno;
+    if (first_failure.empty()) {
+      first_failure = fmt::format("cannot create a scratch folder in `{}`{}: {}", parent, chosen ? " (`TMPDIR`)" : "",
+                                  std::generic_category().message(cause));
+    }
+    if (cause == ENOSPC || cause == EDQUOT) break;
+  }
+  fail("{}. Set `TMPDIR` to a folder that can be written to", first_failure);
+}
+
+/// What a rename is about to replace, kept under a hidden name until this is destroyed.
+class Replaced {
+ public:
+  explicit Replaced(std::string path) : path_(std::move(path)), kept_(hidden_path_beside(path_)) {
+    was_absent_ = link(path_.c_str(), kept_.c_str()) != 0 && errno == ENOENT;
+  }
+  ~Replaced() { unlink(kept_.c_str()); }
+  Replaced(const Replaced&) = delete;
+  Replaced& operator=(const Replaced&) = delete;
+
+  /// Where there are no hard links the old file is gone, and the new one is better than none.
+  void restore() const {
+    if (was_absent_) {
+      unlink(path_.c_str());
+    } else {
+      rename(kept_.c_str(), path_.c_str());
+    }
+  }
+
+ private:
+  std::string path_;
+  std::string kept_;
+  bool was_absent_;
+};
+
+std::optional<int> descriptor_named_by(const std::string& path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (folder_of(path) != "/dev/fd" && folder_of(path) != "/proc/self/fd") return std::nullopt;
+  const std::optional<uint64_t> number = parse_unsigned(base_name(path));
+  return number && *number <= INT_MAX ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
 }  // namespace
@@ -54,15 +123,21 @@ void handle_interrupts() {
   // A closed pipe and a file size limit are then write errors like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // A parent that ignores it passes that on, and the status of each program that we run would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
     struct sigaction current{};
     sigaction(number, nullptr, &current);
     if (current.sa_handler != SIG_IGN) sigaddset(&signals, number);  // Respect `nohup`.
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread(await_interrupt, signals).detach();
+  try {
+    std::thread(await_interrupt, signals).detach();
+  } catch (const std::system_error&) {
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);  // With no thread to spare, a signal ends the process at once.
+  }
 }
 
 OnInterrupt::OnInterrupt(std::function<void()> action) {
@@ -77,10 +152,14 @@ OnInterrupt::~OnInterrupt() {
   interrupt_actions().by_id.erase(id_);
 }
 
-ScratchFolder::ScratchFolder(const std::string& parent)
-    : path_(scratch_path(parent)), cleanup_([this] { remove_tree(path_); }) {
-  const std::scoped_lock lock(interrupt_actions().mutex);
-  if (mkdir(path_.c_str(), 0700) != 0) fail_errno("cannot create a scratch folder in `" + folder_of(path_) + "`");
+ScratchFolder::ScratchFolder(const std::string& parent) : cleanup_([this] { remove_tree(path_); }) {
+  std::string complaint;
+  {
+    const std::scoped_lock lock(interrupt_actions().mutex);
+    path_ = parent.empty() ? make_temporary_folder(complaint) : make_folder_in(parent);
+  }
+  static std::atomic<bool> has_complained = false;
+  if (!complaint.empty() && !has_complained.exchange(true)) log_warning("{}", complaint);
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -93,21 +172,50 @@ std::string ScratchFolder::new_path() {
 
 PendingFile::PendingFile(std::string destination)
     : destination_(std::move(destination)),
-      path_(join_path(folder_of(destination_), "." + random_name() + ".part")),
+      path_(hidden_path_beside(destination_)),
       cleanup_([this] { unlink(path_.c_str()); }),
       file_(with_context("cannot write `" + destination_ + "`", [this] {
         const std::scoped_lock lock(interrupt_actions().mutex);
         return File::create(path_);
-      })) {}
+      })) {
+  file_.write_back_early();
+}
 
 PendingFile::~PendingFile() {
   unlink(path_.c_str());
 }
 
-void PendingFile::commit() {
+void PendingFile::seal() {
+  if (!file_.is_open()) return;
+  file_.sync();
   file_.close();
-  const std::scoped_lock lock(interrupt_actions().mutex);
-  if (rename(path_.c_str(), destination_.c_str()) != 0) fail_errno("cannot write `" + destination_ + "`");
+}
+
+void PendingFile::commit() {
+  commit_together({this});
+}
+
+void PendingFile::commit_together(const std::vector<PendingFile*>& files) {
+  std::set<std::string> folders;
+  for (PendingFile* file : files) {
+    file->seal();
+    folders.insert(folder_of(file->destination_));
+    forget_input(file->destination_);
+  }
+  {
+    const std::scoped_lock lock(interrupt_actions().mutex);
+    std::deque<Replaced> replaced;
+    for (size_t done = 0; done < files.size(); ++done) {
+      const PendingFile& file = *files[done];
+      if (done + 1 < files.size()) replaced.emplace_back(file.destination_);
+      if (rename(file.path_.c_str(), file.destination_.c_str()) == 0) continue;
+      const int cause = errno;
+      for (size_t i = 0; i < done; ++i) replaced[i].restore();
+      errno = cause;
+      fail_errno("cannot write `" + file.destination_ + "`");
+    }
+  }
+  for (const std::string& folder : folders) sync_folder(folder);
 }
 
 void write_file_atomically(const std::string& path, std::string_view bytes) {
@@ -117,6 +225,11 @@ void write_file_atomically(const std::string& path, std::string_view bytes) {
 }
 
 void write_output_file(const std::string& path, std::string_view bytes) {
+  // Opening it anew would fail for a socket, and in a file would lose the place that other output goes on from.
+  if (const std::optional<int> descriptor = descriptor_named_by(path)) {
+    if (!write_fully(*descriptor, bytes)) fail_errno("cannot write `" + path + "`");
+    return;
+  }
   const bool is_special = path.starts_with("/dev/") || path.starts_with("/proc/")
                               ? !path.starts_with("/dev/shm/")
                               : access(path.c_str(), F_OK) == 0 && !is_file(path);

@@ -5,13 +5,14 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/system/file.h"
 
 namespace truewheel {
 
-/// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT run every live `OnInterrupt` before they end the process.
-/// Call it before any thread starts.
+/// From now on the signals that are sent to end a process, such as SIGINT and SIGTERM, first run every live
+/// `OnInterrupt`. Call it before any thread starts.
 void handle_interrupts();
 
 /// Holds an action for an interrupt. The latest runs first, on a thread of its own.
@@ -29,7 +30,7 @@ class OnInterrupt {
 /// A private folder, removed with all it holds.
 class ScratchFolder {
  public:
-  /// In `parent`, or else in `TMPDIR`.
+  /// In `parent`, or else in the first of `TMPDIR`, /tmp and /var/tmp that can be written to.
   explicit ScratchFolder(const std::string& parent = "");
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
@@ -56,7 +57,11 @@ class PendingFile {
   File& file() { return file_; }
   const std::string& path() const { return path_; }
   const std::string& destination() const { return destination_; }
+  /// Waits until the disk has the file, and closes it. Call it to hold many without a descriptor for each.
+  void seal();
   void commit();
+  /// Commits all of the files or none. An interrupt waits, and a rename that fails undoes those before it.
+  static void commit_together(const std::vector<PendingFile*>& files);
 
  private:
   std::string destination_;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text/utf8.h"
+
 namespace truewheel {
 namespace {
 
@@ -117,13 +119,13 @@ int compare_naturally(std::string_view left, std::string_view right) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7F) {
-      shown += fmt::format("\\x{:02x}", byte);
-    } else {
-      shown += c;
+  while (!text.empty()) {
+    const auto [code_point, bytes] = take_character(text);
+    if (code_point && !steers_display(*code_point)) {
+      shown += bytes;
+      continue;
     }
+    for (const char byte : bytes) shown += fmt::format("\\x{:02x}", static_cast<uint8_t>(byte));
   }
   return shown;
 }

@@ -62,7 +62,8 @@ std::optional<uint64_t> parse_unsigned(std::string_view text);
 /// Orders texts with the numbers in them compared as numbers ("2.9" before "2.17"): negative, zero or positive.
 int compare_naturally(std::string_view left, std::string_view right);
 
-/// `text` with control characters other than LF and tab written as `\xNN`, so that input cannot drive a terminal.
+/// `text` with `\xNN` for each byte that is not UTF-8 or is part of a character that `steers_display`, so that input
+/// cannot drive a terminal.
 std::string printable(std::string_view text);
 
 /// "12.3 MB", in powers of 1000.

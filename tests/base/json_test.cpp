@@ -10,5 +10,11 @@ TEST(Json, DepthIsBoundedButBracketsInStringsDoNotCount) {
   EXPECT_EQ(parse_json("\"\\\"" + std::string(100, '[') + "\"").get<std::string>().size(), 101);
 }
 
+TEST(Json, ControlCharactersAreEscapedAndReadBack) {
+  const Json value = "é\xC2\x9B\x7F";
+  EXPECT_EQ(json_text(value), "\"é\\u009b\\u007f\"\n");
+  EXPECT_EQ(parse_json(json_text(value)), value);
+}
+
 }  // namespace
 }  // namespace truewheel

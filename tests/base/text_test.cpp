@@ -17,6 +17,13 @@ TEST(Text, EscapesComeBack) {
   EXPECT_EQ(escape_markup("<a b='&\"'>"), "&lt;a b=&apos;&amp;&quot;&apos;&gt;");
 }
 
+TEST(Text, OnlyWhatCouldSteerATerminalIsEscaped) {
+  EXPECT_EQ(printable("é€😀\u00A0\t\n"), "é€😀\u00A0\t\n");  // Some of their bytes are in the range of C1.
+  EXPECT_EQ(printable("\x1B\r\x7F\xC2\x80\xC2\x9F"), R"(\x1b\x0d\x7f\xc2\x80\xc2\x9f)");
+  EXPECT_EQ(printable(utf8_of(0x202E) + utf8_of(0x2069)), R"(\xe2\x80\xae\xe2\x81\xa9)");
+  EXPECT_EQ(printable("\x9B-\xC0\x9B-\xE2\x80"), R"(\x9b-\xc0\x9b-\xe2\x80)");
+}
+
 TEST(PathWalk, StaysBelowTheRoot) {
   const std::map<std::string, std::string> links{{"lib64", "/usr/lib64"}, {"up", "../../.."}, {"a", "b"}, {"b", "a"}};
   const auto look_at = [&](const std::string& place) -> PathEntry {

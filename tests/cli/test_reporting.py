@@ -9,6 +9,7 @@ import subprocess
 import termios
 
 import pytest
+from support import elf
 from support.repairs import EXTENSION, bundled, platforms, refused, repair, wheel_with
 from support.tool import TRUEWHEEL, started, truewheel
 from support.wheels import only_wheel
@@ -100,3 +101,28 @@ def test_show_gives_people_a_tree_with_origins_and_the_tag(chain):
     for fact in (EXTENSION, "libmid.so.1", "libleaf.so.2", chain.system, "manylinux_2_5_x86_64"):
         assert str(fact) in shown
     assert re.search(r"\d ?[kK]i?B", shown)
+
+
+STEERING = "\x9b\x85\u202e\u2066"
+
+
+@pytest.mark.parametrize(
+    "command", ["check", "check --json", "show", "show --json", "repair --dry-run", "lddtree", "lddtree --json"]
+)
+def test_names_from_a_binary_cannot_steer_a_terminal(command, tmp_path):
+    name = os.fsdecode(f"lib{STEERING}".encode() + b"\x9bcaf\xc3\xa9.so")
+    wheel = wheel_with(tmp_path, "", elf.library(tmp_path / "libodd.so", "", soname=name))
+    subject = tmp_path / "_ext.so" if command.startswith("lddtree") else wheel
+    with started([TRUEWHEEL, *command.split(), subject], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        shown = process.communicate()[0].decode()
+    assert "café.so" in shown
+    assert not set(STEERING) & set(shown)
+
+
+def test_a_path_is_escaped_for_a_terminal_and_exact_for_a_program(chain, tmp_path):
+    output = tmp_path / STEERING
+    arguments = ["edit", "--local-version", "x", "-w", output, chain.wheel]
+    assert truewheel(*arguments).stdout == f"{only_wheel(output)}\n"
+    shown = on_a_terminal(*arguments)
+    assert only_wheel(output).name in shown
+    assert not set(STEERING) & set(shown)
