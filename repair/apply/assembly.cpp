@@ -1,6 +1,7 @@
 #include "repair/apply/assembly.h"
 
 #include "base/bytes/digest.h"
+#include "base/system/parallel.h"
 
 namespace truewheel {
 namespace {
@@ -151,9 +152,9 @@ void Assembly::write(const File& output) {
   std::ranges::stable_sort(work, std::greater(), [&](const OutputMember* member) { return sizes.at(member); });
 
   Progress progress("Writing", total);
-  // With the default policy it runs here, afterwards, if the container allows no more threads.
-  std::future<void> writing =
-      std::async([&] { write_zip(output, items, [&](uint64_t bytes) { progress.advance(bytes); }); });
+  // Where the limits allow no more threads, it runs here, afterwards.
+  std::future<void> writing = std::async(
+      side_thread_policy(), [&] { write_zip(output, items, [&](uint64_t bytes) { progress.advance(bytes); }); });
   try {
     make_all(work, progress);
     for (OutputMember& member : members_) {

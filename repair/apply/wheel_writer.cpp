@@ -10,7 +10,9 @@ WheelWriter::WheelWriter(std::string folder, std::optional<int> compression_leve
     : folder_(std::move(folder)), maker_(scratch_, compression_level) {}
 
 void WheelWriter::protect(const std::vector<std::string>& inputs) {
-  inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
+  for (const std::string& input : inputs) {
+    if (const std::optional<FileIdentity> identity = file_identity(input)) inputs_.emplace(*identity, input);
+  }
 }
 
 PendingFile& WheelWriter::open_output(const Wheel& input, const std::string& file_name) {
@@ -19,16 +21,16 @@ PendingFile& WheelWriter::open_output(const Wheel& input, const std::string& fil
     fail("another of the wheels also becomes `{}`", destination);
   }
   if (is_folder(destination)) fail("`{}` is a folder", destination);
-  inputs_.push_back(input.path());
+  protect({input.path()});
   make_folders(folder_);
   return outputs_.emplace_back(destination);
 }
 
 void WheelWriter::require_inputs_survive(PendingFile& output) const {
-  for (const std::string& input : inputs_) {
-    if (!same_file(input, output.destination()) || same_bytes(File::open(input), output.file())) continue;
-    fail("the output would replace the input `{}`; write it to another folder", input);
-  }
+  const std::optional<FileIdentity> replaced = file_identity(output.destination());
+  const auto input = replaced ? inputs_.find(*replaced) : inputs_.end();
+  if (input == inputs_.end() || same_bytes(File::open(input->second), output.file())) return;
+  fail("the output would replace the input `{}`; write it to another folder", input->second);
 }
 
 WheelContents WheelWriter::stage(const Wheel& wheel, const Plan& plan, const Scan& scan) {
@@ -41,7 +43,9 @@ WheelContents WheelWriter::stage(const Wheel& wheel, const Plan& plan, const Sca
                                        [&] { return Wheel(open_zip(output.path()), file_name); });
     require_only_planned_changes(wheel, plan, written);
     require_inputs_survive(output);
-    return assembly.contents_of(written);
+    WheelContents contents = assembly.contents_of(written);
+    output.seal();
+    return contents;
   } catch (...) {
     outputs_.pop_back();
     throw;
@@ -50,17 +54,25 @@ WheelContents WheelWriter::stage(const Wheel& wheel, const Plan& plan, const Sca
 
 void WheelWriter::stage_copy(const Wheel& wheel) {
   PendingFile& output = open_output(wheel, base_name(wheel.path()));
-  copy_bytes(*wheel.archive().file, output.file());
-  require_inputs_survive(output);
+  try {
+    copy_bytes(*wheel.archive().file, output.file());
+    require_inputs_survive(output);
+    output.seal();
+  } catch (...) {
+    outputs_.pop_back();
+    throw;
+  }
 }
 
 std::vector<std::string> WheelWriter::commit() {
   std::vector<std::string> paths;
-  for (PendingFile& output : outputs_) output.file().close();
-  for (; !outputs_.empty(); outputs_.pop_front()) {
-    outputs_.front().commit();
-    paths.push_back(outputs_.front().destination());
+  std::vector<PendingFile*> files;
+  for (PendingFile& output : outputs_) {
+    paths.push_back(output.destination());
+    files.push_back(&output);
   }
+  PendingFile::commit_together(files);
+  outputs_.clear();
   return paths;
 }
 

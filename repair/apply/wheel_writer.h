@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 
 #include "repair/apply/member_maker.h"
 
@@ -34,8 +35,8 @@ class WheelWriter {
   std::string folder_;
   ScratchFolder scratch_;
   MemberMaker maker_;
-  std::vector<std::string> inputs_;
-  std::list<PendingFile> outputs_;
+  std::map<FileIdentity, std::string> inputs_;
+  std::list<PendingFile> outputs_;  // Sealed, so that their number is not bound by `ulimit -n`.
 };
 
 }  // namespace truewheel

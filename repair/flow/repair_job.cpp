@@ -36,7 +36,9 @@ void repair_wheels(const RepairJob& job) {
 }
 
 void repair_folder(const std::string& input_folder, RepairJob job) {
-  for (const std::string& name : list_folder(input_folder, ".whl")) job.wheels.push_back(join_path(input_folder, name));
+  for (const std::string& name : list_named_folder(input_folder, ".whl")) {
+    job.wheels.push_back(join_path(input_folder, name));
+  }
   if (job.wheels.empty()) {
     fail("there is no wheel in `{}`{}", input_folder, is_folder(input_folder) ? "" : ", which is not a folder");
   }

@@ -1,9 +1,12 @@
 #include "repair/flow/write_wheels.h"
 
 #include <future>
+#include <set>
 #include <unordered_map>
 
 #include "base/log/log.h"
+#include "base/system/input_watch.h"
+#include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "bundler/audit/archive.h"
 #include "bundler/plan/output_audit.h"
@@ -39,8 +42,9 @@ void warn_of_stale_record(const Wheel& wheel, const WheelContents& contents, Pla
 /// One wheel on its way through the flow.
 class WheelFlow {
  public:
-  WheelFlow(Wheel& wheel, const WriteJob& job, WheelWriter& writer, bool may_write)
-      : wheel_(wheel), job_(job), writer_(writer), may_write_(may_write) {}
+  /// The paths of the files that the output is made from are added to `inputs`.
+  WheelFlow(Wheel& wheel, const WriteJob& job, WheelWriter& writer, bool may_write, std::set<std::string>& inputs)
+      : wheel_(wheel), job_(job), writer_(writer), may_write_(may_write), inputs_(inputs) {}
 
   /// Leaves the wheel staged in the writer, for `commit`, if `is_staged`.
   Plan run() {
@@ -48,7 +52,8 @@ class WheelFlow {
     plan();
     // Whatever more the audit has to read is read while the members are copied.
     std::future<WheelContents> more;
-    if (audit_depth() != job_.depth) more = std::async([this] { return scan_again(audit_depth()); });
+    if (audit_depth() != job_.depth)
+      more = std::async(side_thread_policy(), [this] { return scan_again(audit_depth()); });
     const std::optional<WheelContents> written = apply();
     if (more.valid()) scan_.contents = more.get();
     audit(scan_.contents, written);
@@ -73,6 +78,10 @@ class WheelFlow {
 
   void plan() {
     plan_ = job_.planner(scan_.contents, member_access(wheel_));
+    inputs_.insert(wheel_.path());
+    for (const Addition& addition : plan_.additions) {
+      if (addition.file() != nullptr) inputs_.insert(addition.file()->path);
+    }
     if (plan_.keeps_input) return;
     if (!reads_everything()) {
       require_no_links(scan_.contents);
@@ -140,11 +149,32 @@ class WheelFlow {
   const WriteJob& job_;
   WheelWriter& writer_;
   bool may_write_;
+  std::set<std::string>& inputs_;
 
   std::vector<std::string> link_warnings_;
   Scan scan_;
   Plan plan_;
   bool is_staged_ = false;
+};
+
+/// The errors of all the wheels. A failure outranks a refusal, so that the status does not depend on their order.
+class WheelProblems {
+ public:
+  void gather(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      problems_.add("{}", error.what());
+      has_failure_ = has_failure_ || error.status() != ExitStatus::refused;
+    }
+  }
+
+  bool has_failure() const { return has_failure_; }
+  void raise_if_any() const { problems_.raise_if_any(has_failure_ ? ExitStatus::failed : ExitStatus::refused); }
+
+ private:
+  Problems problems_;
+  bool has_failure_ = false;
 };
 
 }  // namespace
@@ -155,22 +185,20 @@ std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
 
   std::vector<PlannedWheel> planned;
   std::vector<size_t> staged;
-  Problems problems;
-  ExitStatus status = ExitStatus::done;
+  std::set<std::string> inputs;
+  WheelProblems problems;
   for (const std::string& path : job.wheels) {
-    try {
+    problems.gather([&] {
       Wheel wheel = Wheel::open(path);
       if (job.depth == ScanDepth::everything) log_info("Repairing {}", base_name(path));
-      // After a failure nothing more is written, but the other wheels' problems are still found.
-      WheelFlow flow(wheel, job, writer, !job.dry_run && problems.empty());
+      // A failure settles the status, so nothing more is written, but the other wheels' problems are still found.
+      WheelFlow flow(wheel, job, writer, !job.dry_run && !problems.has_failure(), inputs);
       planned.push_back({path, with_context(path, [&] { return flow.run(); })});
       if (flow.is_staged()) staged.push_back(planned.size() - 1);
-    } catch (const Error& error) {
-      if (problems.empty()) status = error.status();
-      problems.add("{}", error.what());
-    }
+    });
   }
-  problems.raise_if_any(status);
+  for (const std::string& input : inputs) problems.gather([&] { require_unchanged(input); });
+  problems.raise_if_any();
 
   if (job.report) write_output_file(*job.report, plan_report(planned));
   const std::vector<std::string> paths = writer.commit();

@@ -36,7 +36,8 @@ struct WrittenWheel {
   std::optional<std::string> path;  // Nothing after a dry run, and for a wheel that was skipped.
 };
 
-/// All the wheels are written or none is, and the problems of every wheel are reported together.
+/// All the wheels are written or none is, and the problems of every wheel are reported together. It is an error
+/// if a wheel, or a file that goes into one, changes meanwhile.
 std::vector<WrittenWheel> write_wheels(const WriteJob& job);
 
 }  // namespace truewheel

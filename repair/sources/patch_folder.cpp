@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/system/input_watch.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
 
@@ -15,22 +16,26 @@ std::optional<std::string> read_source(const std::string& folder, const std::str
   for (std::string part = path; !part.empty(); part = folder_of(part)) {
     if (read_link(join_path(folder, part))) fail("`{}` is a symbolic link; patch the file that it leads to", part);
   }
+  require_accessible(join_path(folder, path));
   if (!fs::exists(join_path(folder, path))) return std::nullopt;
   if (!is_file(join_path(folder, path))) fail("`{}` is not a file", path);
   return read_file(join_path(folder, path), max_patched_size);
 }
 
 /// Unlike `fs::copy`, this leaves folders writable, so that the copy of a read-only tree can be patched and built.
-void copy_tree(const fs::path& from, const fs::path& to) {
+void copy_tree(const std::string& from, const std::string& to) {
   fs::create_directory(to);
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
-    const fs::path target = to / entry.path().lexically_relative(from);
-    if (entry.is_symlink()) {
-      fs::copy_symlink(entry.path(), target);
-    } else if (entry.is_directory()) {
-      fs::create_directory(target);
+  for (const std::string& name : list_named_folder(from)) {
+    const std::string source = join_path(from, name);
+    const std::string target = join_path(to, name);
+    if (read_link(source)) {
+      fs::copy_symlink(source, target);
+    } else if (is_folder(source)) {
+      copy_tree(source, target);
     } else {
-      fs::copy_file(entry.path(), target);
+      require_accessible(source);
+      fs::copy_file(source, target);
+      require_unchanged(source);
     }
   }
 }
@@ -59,10 +64,13 @@ std::string patch_folder(const std::string& source, const std::vector<Patch>& pa
   for (const auto& [path, text] : texts) {
     const std::string target = join_path(copy, path);
     make_folders(folder_of(target));
-    write_file_atomically(target, text);
+    remove_tree(target);  // The copy may be read-only.
+    write_file(target, text);
     if (is_file(join_path(from, path))) fs::permissions(target, fs::status(join_path(from, path)).permissions());
   }
+  sync_tree(copy);
   fs::rename(copy, destination);
+  sync_folder(parent);
   return destination;
 }
 
