@@ -3,6 +3,7 @@
 #include "base/system/file.h"
 #include "base/system/parallel.h"
 #include "base/text/text.h"
+#include "bundler/machine/named_places.h"
 #include "bundler/manifest/profiles.h"
 
 namespace truewheel {
@@ -24,6 +25,7 @@ std::optional<std::vector<Distribution>> installed_in_site_packages(const Argume
   const std::vector<std::string>& folders = arguments[shared_flag::site_packages];
   if (folders.empty()) return std::nullopt;
   for (const std::string& folder : folders) {
+    require_accessible(folder);
     if (!is_folder(folder)) refuse("`--site-packages`: `{}` is not a folder", folder);
   }
   return installed_distributions(folders);
@@ -34,7 +36,13 @@ std::vector<Option> search_options() {
 }
 
 SystemOptions system_options(const Arguments& arguments) {
-  return {Sysroot(arguments[shared_flag::sysroot].value_or("")).folder(), arguments[shared_flag::ldpaths]};
+  const std::string root = arguments[shared_flag::sysroot].value_or("");
+  require_accessible(root);
+  const Sysroot sysroot(root);
+  for (const std::string& folder : split_list(arguments[shared_flag::ldpaths].value_or(""), ":;")) {
+    require_accessible_place(folder, sysroot);
+  }
+  return {sysroot.folder(), arguments[shared_flag::ldpaths]};
 }
 
 void apply_jobs(const Arguments& arguments, const Number& option) {

@@ -8,11 +8,11 @@
 namespace truewheel {
 
 Metadata Distribution::metadata() const {
-  return Metadata(read_file_if_present(dist_info + "/METADATA").value_or(""));
+  return Metadata(read_named_file_if_present(dist_info + "/METADATA").value_or(""));
 }
 
 std::vector<std::string> Distribution::files() const {
-  const std::string text = read_file_if_present(dist_info + "/RECORD").value_or("");
+  const std::string text = read_named_file_if_present(dist_info + "/RECORD").value_or("");
   std::vector<std::string> paths;
   for (RecordRow& row : with_context(dist_info, [&] { return parse_record(text); })) {
     paths.push_back(std::move(row.path));
@@ -24,7 +24,7 @@ std::vector<Distribution> installed_distributions(const std::vector<std::string>
   constexpr std::string_view suffix = ".dist-info";
   std::vector<Distribution> found;
   for (const std::string& site : sites) {
-    for (const std::string& entry : list_folder(site)) {
+    for (const std::string& entry : list_named_folder(site)) {
       if (!entry.ends_with(suffix)) continue;
       const std::string stem = entry.substr(0, entry.size() - suffix.size());
       const size_t dash = stem.rfind('-');

@@ -175,7 +175,7 @@ void check_skew(CudaInstall& install, const std::vector<std::string>& needed, Pr
 LinkTree home_tree(const CudaInstall& install) {
   LinkTree tree;
   if (!install.from_wheels()) {
-    for (const std::string& name : list_folder(install.root)) tree.links[name] = join_path(install.root, name);
+    for (const std::string& name : list_named_folder(install.root)) tree.links[name] = join_path(install.root, name);
     return tree;
   }
   // Files are linked one by one: nvcc and CMake go up from `bin`, which through a linked folder would leave the tree.

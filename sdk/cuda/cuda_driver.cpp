@@ -81,8 +81,8 @@ std::string driver_stub(const std::string& soname, const CudaInstall& install, c
     for (const std::string name : {"cudaProfiler.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"}) {
       const auto listed = install.files.find("include/" + name);
       const bool is_listed = listed != install.files.end();
-      text +=
-          read_file_if_present(is_listed ? listed->second.path : join_path(folder_of(main_header), name)).value_or("");
+      text += read_named_file_if_present(is_listed ? listed->second.path : join_path(folder_of(main_header), name))
+                  .value_or("");
     }
   }
   return link_stub(soname, driver_functions(text, is_cuda ? "cu" : "nvml"), architecture);

@@ -37,6 +37,12 @@ Folders toolkit_folders(const std::string& root, const Architecture& architectur
   return folders;
 }
 
+/// A search would take what it cannot read for absent, and go on to another install than the one that the user named.
+void require_readable(const Folders& folders) {
+  for (const std::string& folder : folders.include) require_accessible(join_path(folder, "cuda_runtime_api.h"));
+  for (const std::string& folder : folders.library) list_named_folder(folder);
+}
+
 /// NCCL, cuDNN and the like have packages of their own, which install into /usr, and archives, which go anywhere.
 Folders product_folders(const CudaComponent& component, const std::string& root, const SystemLibraries& system,
                         const Architecture& architecture) {
@@ -48,6 +54,7 @@ Folders product_folders(const CudaComponent& component, const std::string& root,
       add_prefix(folders, absolute_path(*given), architecture);
     }
   }
+  require_readable(folders);
   const Folders own = toolkit_folders(root, architecture);
   folders.include.insert(folders.include.end(), own.include.begin(), own.include.end());
   folders.library.insert(folders.library.end(), own.library.begin(), own.library.end());
@@ -127,7 +134,7 @@ std::vector<std::string> roots_of_nvcc(const std::string& nvcc) {
   return roots;
 }
 
-std::vector<std::string> toolkit_roots(const SdkRequest& request, const Sysroot& sysroot) {
+std::vector<std::string> named_toolkit_roots(const SdkRequest& request) {
   if (request.root) {
     const std::string given = absolute_path(*request.root);
     return is_file(given) ? roots_of_nvcc(given) : std::vector{given};
@@ -136,6 +143,11 @@ std::vector<std::string> toolkit_roots(const SdkRequest& request, const Sysroot&
   for (const char* variable : {"CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH"}) {
     if (const auto given = environment_variable(variable)) add_unique(roots, absolute_path(*given));
   }
+  return roots;
+}
+
+/// Adds the places where a toolkit may be that nobody named.
+std::vector<std::string> with_usual_toolkit_roots(std::vector<std::string> roots, const Sysroot& sysroot) {
   if (const auto nvcc = find_program("nvcc")) {
     for (const std::string& root : roots_of_nvcc(*nvcc)) add_unique(roots, root);
   }
@@ -151,7 +163,12 @@ std::vector<std::string> toolkit_roots(const SdkRequest& request, const Sysroot&
 
 std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, SystemLibraries& system,
                                              const Architecture& architecture, std::vector<std::string>& searched) {
-  for (const std::string& root : toolkit_roots(request, system.sysroot())) {
+  const std::vector<std::string> named = named_toolkit_roots(request);
+  for (const std::string& root : request.root ? named : with_usual_toolkit_roots(named, system.sysroot())) {
+    if (contains(named, root)) {
+      require_accessible(root);
+      require_readable(toolkit_folders(normal_path(root), architecture));
+    }
     try {
       return read_toolkit(normal_path(root), request, system, architecture);
     } catch (const Error& error) {

@@ -32,7 +32,7 @@ std::optional<InstalledWheel> read_wheel(const Distribution& distribution) {
   if (!known) return std::nullopt;
 
   std::vector<RecordRow> rows = with_context(distribution.dist_info, [&] {
-    return parse_record(read_file_if_present(distribution.dist_info + "/RECORD").value_or(""));
+    return parse_record(read_named_file_if_present(distribution.dist_info + "/RECORD").value_or(""));
   });
   for (size_t i = 0; i < rows.size() && !major; ++i) {
     const std::vector<std::string> parts = split(rows[i].path, '/');
@@ -74,7 +74,11 @@ void add_files(const InstalledWheel& wheel, const std::vector<InstalledWheel>& w
   for (const RecordRow& row : wheel.rows) {
     const std::optional<std::string> name = path_in_toolkit(row.path);
     const std::string path = join_path(distribution.site, row.path);
-    if (!name || !is_file(path)) continue;
+    if (!name) continue;
+    if (!is_file(path)) {
+      require_accessible(path);
+      continue;
+    }
     install.files.try_emplace(*name,
                               CudaFile{path, distribution.name, distribution.site, overwriter(wheel, row, wheels)});
   }

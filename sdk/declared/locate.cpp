@@ -4,6 +4,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "bundler/machine/declared_search.h"
+#include "bundler/machine/named_places.h"
 
 namespace truewheel {
 namespace {
@@ -21,7 +22,7 @@ void check_contents(const std::string& path, const std::string& inside, const Ar
     return;
   }
   if (is_folder(path)) {
-    for (const std::string& name : list_folder(path)) {
+    for (const std::string& name : list_named_folder(path)) {
       check_contents(join_path(path, name), join_path(inside, name), wanted, problems);
     }
     return;
@@ -39,6 +40,7 @@ void check_contents(const std::string& path, const std::string& inside, const Ar
 std::string locate_library(const std::string& name, const std::vector<std::string>& search, SystemLibraries& system) {
   if (must_come_from_system(base_name(name))) fail("`{}` cannot be bundled: it must match the user's system", name);
   const SystemLibraries::Lookup lookup = find_declared_library(name, search, system);
+  require_search_was_complete(name, search, lookup, system);
   if (lookup.library == nullptr) {
     fail("`{}` was not found for {}. {}\nInstall the package that has it, or name its folder with SEARCH (`--search`).",
          name, system.architecture().name, searched_lines(lookup.searched));
@@ -51,6 +53,7 @@ std::string locate_library(const std::string& name, const std::vector<std::strin
 std::string locate_file(const std::string& given, const SystemLibraries& system) {
   const std::string path = absolute_path(given);
   const FileLookup lookup = find_declared_file(path, system.sysroot());
+  require_search_was_complete(lookup);
   if (!lookup.path) {
     fail("`{}` was not found. {}\nInstall the package that has it, or correct the path.", path,
          searched_lines(lookup.searched));

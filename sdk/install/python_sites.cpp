@@ -23,7 +23,9 @@ std::vector<std::string> python_sites(std::optional<std::string> python) {
   if (entries.size() < 3) fail("`{}` is not a Python interpreter", *python);
   std::vector<std::string> sites;
   for (size_t i = 1; i + 1 < entries.size(); ++i) {
-    if (entries[i].empty() || installed_distributions({entries[i]}).empty()) continue;
+    // Python passes over a folder that it cannot read.
+    if (list_folder(entries[i]).empty() || !is_folder(entries[i] + "/.")) continue;
+    if (installed_distributions({entries[i]}).empty()) continue;
     add_unique(sites, normal_path(absolute_path(entries[i])));
   }
   if (sites.empty()) sites.push_back(entries[entries.size() - 2]);
@@ -37,6 +39,7 @@ std::vector<std::string> sites_to_search(const std::vector<std::string>& given,
   if (given.empty()) return python_sites(python);
   std::vector<std::string> sites;
   for (const std::string& site : given) {
+    list_named_folder(site, ".dist-info");  // A search would take the error for a miss, and go on.
     if (!is_folder(site)) refuse("the site-packages `{}` is not a folder", site);
     add_unique(sites, normal_path(absolute_path(site)));
   }

@@ -50,7 +50,7 @@ bool meets_request(const SdkVersion& version, const SdkRequest& request) {
 }
 
 std::optional<uint64_t> defined_number(const std::string& header_path, std::string_view macro) {
-  const std::string text = read_file_if_present(header_path).value_or("");
+  const std::string text = read_named_file_if_present(header_path).value_or("");
   for (const std::string_view line : split_lines(text)) {
     if (!has_text(line, macro)) continue;
     const std::vector<std::string> words = split_list(line, "# \t");

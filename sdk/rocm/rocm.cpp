@@ -119,12 +119,12 @@ LinkTree home_tree(const RocmInstall& install) {
   const RocmPrefix& last = install.prefixes.back();
   // An expanded devel wheel is a whole prefix, as a native install is.
   if (!install.from_wheels() || last.distribution == "rocm-sdk-devel") {
-    for (const std::string& name : list_folder(last.path)) tree.links[name] = join_path(last.path, name);
+    for (const std::string& name : list_named_folder(last.path)) tree.links[name] = join_path(last.path, name);
     return tree;
   }
   for (const RocmPrefix& prefix : install.prefixes) {
     for (const std::string folder : {"bin", "include", "lib", "share", ".info"}) {
-      for (const std::string& entry : list_folder(join_path(prefix.path, folder))) {
+      for (const std::string& entry : list_named_folder(join_path(prefix.path, folder))) {
         const std::string name = join_path(folder, entry);
         tree.links.try_emplace(name, join_path(prefix.path, name));
         if (const auto plain = unversioned_name(name)) tree.links.try_emplace(*plain, join_path(prefix.path, name));

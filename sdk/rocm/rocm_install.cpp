@@ -38,7 +38,7 @@ void add_gpu_targets(RocmInstall& install, const Architecture& architecture) {
       }
     }
     for (const std::string& folder : folders) {
-      for (const std::string& name : list_folder(folder)) add_gpu_target(name, install.gpu_targets);
+      for (const std::string& name : list_named_folder(folder)) add_gpu_target(name, install.gpu_targets);
     }
   }
   std::ranges::sort(install.gpu_targets);
@@ -51,7 +51,7 @@ RocmInstall read_native(const std::string& given) {
   const std::optional<uint64_t> major = defined_number(header, "HIP_VERSION_MAJOR");
   if (!major) fail("no include/hip/hip_version.h");
   const std::string root = folder_of(real_path(given + "/include").value_or(given));
-  const std::optional<std::string> recorded = read_file_if_present(root + "/.info/version");
+  const std::optional<std::string> recorded = read_named_file_if_present(root + "/.info/version");
   RocmInstall install{.kind = recorded ? "classic" : "system", .prefixes = {{root}}};
   if (is_folder(root + "/lib/rocm_sysdeps") || is_folder(root + "/share/therock") ||
       base_name(root).starts_with("core-")) {
@@ -62,12 +62,24 @@ RocmInstall read_native(const std::string& given) {
   return install;
 }
 
-std::vector<std::string> rocm_roots(const SdkRequest& request, const Sysroot& sysroot) {
+/// A search would take what it cannot read for absent, and go on to another install than the one that the user named.
+void require_readable_rocm(const std::string& root, const Architecture& architecture) {
+  for (const char* part : {"", "/include/hip/hip_version.h", "/.info/version"}) require_accessible(root + part);
+  for (const std::string& folder : rocm_library_folders(root, architecture)) list_named_folder(folder);
+}
+
+std::vector<std::string> named_rocm_roots(const SdkRequest& request) {
   if (request.root) return {absolute_path(*request.root)};
   std::vector<std::string> roots;
   for (const char* variable : {"ROCM_HOME", "ROCM_PATH"}) {
     if (const auto given = environment_variable(variable)) add_unique(roots, absolute_path(*given));
   }
+  return roots;
+}
+
+std::vector<std::string> rocm_roots(const SdkRequest& request, const Sysroot& sysroot) {
+  std::vector<std::string> roots = named_rocm_roots(request);
+  if (request.root) return roots;
   if (const auto hipcc = find_program("hipcc"); hipcc && sysroot.folder().empty()) {
     add_unique(roots, folder_of(folder_of(real_path(*hipcc).value_or(*hipcc))));
   }
@@ -123,15 +135,16 @@ std::string rocm_install_hint(const std::string& extras, const std::string& vers
 }
 
 RocmInstall choose_rocm_install(const SdkRequest& request, const Sysroot& sysroot, const Architecture& architecture) {
+  const std::vector<std::string> named = named_rocm_roots(request);
   std::vector<std::string> searched;
   const auto first_of = [&](const std::vector<std::string>& places, auto read) -> std::optional<RocmInstall> {
     for (const std::string& place : places) {
+      if (contains(named, place)) require_readable_rocm(place, architecture);
       try {
         RocmInstall install = read(place);
         if (!meets_request(install.version, request)) {
           fail("ROCm {}, not {}", install.version.series(), *request.version);
         }
-        add_gpu_targets(install, architecture);
         return install;
       } catch (const Error& error) {
         searched.push_back(fmt::format("{} ({})", place, error.what()));
@@ -144,7 +157,10 @@ RocmInstall choose_rocm_install(const SdkRequest& request, const Sysroot& sysroo
   std::optional<RocmInstall> install;
   if (request.from_wheels != FromWheels::on) install = first_of(rocm_roots(request, sysroot), read_native);
   if (!install && !native_only) install = first_of(request.sites(), read_wheels);
-  if (install) return *install;
+  if (install) {
+    add_gpu_targets(*install, architecture);
+    return *install;
+  }
   fail("ROCm{} was not found. Searched:\n  {}\n{}", request.version ? " " + *request.version : "",
        join(searched, "\n  "),
        native_only

@@ -20,14 +20,15 @@ std::vector<ListedFunction> read_function_list(const std::string& path) {
 }  // namespace
 
 void write_ordering_file(const std::string& list, Linker linker, const std::optional<std::string>& output) {
-  const std::string text = ordering_file(read_function_list(list), linker);
+  const std::vector<ListedFunction> functions = read_function_list(list);
   if (!output) {
-    print_data(text);
-  } else if (same_file(*output, list)) {
-    refuse("`{}` is the list itself; name another output", *output);
-  } else if (read_file_if_present(*output) != text) {
-    write_file_atomically(*output, text);
+    stream_ordering_file(functions, linker, print_data);
+    return;
   }
+  if (same_file(*output, list)) refuse("`{}` is the list itself; name another output", *output);
+  PendingFile pending(*output);
+  stream_ordering_file(functions, linker, [&](std::string_view piece) { pending.file().append(piece); });
+  if (!is_file(*output) || !same_bytes(File::open(*output), pending.file())) pending.commit();
 }
 
 void report_placement(const std::string& list, const std::vector<std::string>& maps) {
@@ -41,7 +42,7 @@ void report_placement(const std::string& list, const std::vector<std::string>& m
       const uint64_t pages = (placement.end - 1) / large_page_size - placement.start / large_page_size + 1;
       line += fmt::format(", spanning {} of 64 KiB", counted(pages, "page", "pages"));
     }
-    print_data(line + "\n");
+    print_data(printable(line) + "\n");
     if (placement.misplaced > 0) {
       log_warning("{}: {} more linked out of the list's order", name, counted(placement.misplaced, "was", "were"));
     }

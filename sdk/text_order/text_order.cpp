@@ -33,6 +33,12 @@ std::optional<std::string> base_object_variant(const std::string& name) {
   return std::nullopt;
 }
 
+/// The names that the function's section may be called after.
+std::vector<std::string_view> section_stems(const ListedFunction& function) {
+  if (function.twin.empty()) return {function.name};
+  return {function.name, function.twin};
+}
+
 struct Extent {
   uint64_t start;
   uint64_t size;
@@ -86,33 +92,34 @@ std::unordered_map<std::string_view, Extent> read_link_map(std::string_view map)
 
 std::vector<ListedFunction> parse_function_list(std::string_view text) {
   std::vector<ListedFunction> functions;
-  std::unordered_set<std::string> seen;
+  std::unordered_set<std::string_view> seen;
   size_t line_number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++line_number;
-    const std::string name(trim(line.substr(0, line.find('#'))));
+    const std::string_view name = trim(line.substr(0, line.find('#')));
     if (!is_symbol(name)) {
       fail("line {}: `{}` is not a symbol. List one to a line, mangled, as `nm` prints it", line_number,
            name.substr(0, 200));
     }
     if (name.empty() || !seen.insert(name).second) continue;
     if (functions.size() == max_listed_functions) fail("more than {} functions are listed", max_listed_functions);
-    functions.push_back({name, {name}});
+    functions.push_back({std::string(name)});
   }
   if (functions.empty()) fail("no functions are listed");
   for (ListedFunction& function : functions) {
-    const std::optional<std::string> variant = base_object_variant(function.name);
-    if (variant && seen.insert(*variant).second) function.section_stems.push_back(*variant);
+    function.twin = base_object_variant(function.name).value_or("");
+    if (!function.twin.empty() && !seen.insert(function.twin).second) function.twin.clear();
   }
   return functions;
 }
 
-std::string ordering_file(const std::vector<ListedFunction>& functions, Linker linker) {
-  std::string text;
+void stream_ordering_file(const std::vector<ListedFunction>& functions, Linker linker, const ByteSink& sink) {
+  constexpr size_t piece_size = 256 * 1024;
+  std::string text = linker == Linker::bfd ? "SECTIONS {\n  .text.prioritized : {\n" : "";
   for (const ListedFunction& function : functions) {
-    for (const std::string& stem : function.section_stems) {
+    for (const std::string_view stem : section_stems(function)) {
       if (linker == Linker::lld) {
-        text += stem + "\n";
+        text.append(stem) += '\n';
         continue;
       }
       // One statement with many patterns would keep the order of the object files. A statement for each gives the
@@ -122,10 +129,13 @@ std::string ordering_file(const std::vector<ListedFunction>& functions, Linker l
                                       : fmt::format("{}{}\n", prefix, stem);
       }
     }
+    if (text.size() < piece_size) continue;
+    sink(text);
+    text.clear();
   }
-  if (linker != Linker::bfd) return text;
   // INSERT adds to the default script, which stays right for the kind of output and for the architecture.
-  return "SECTIONS {\n  .text.prioritized : {\n" + text + "  }\n}\nINSERT BEFORE .text;\n";
+  if (linker == Linker::bfd) text += "  }\n}\nINSERT BEFORE .text;\n";
+  sink(text);
 }
 
 Placement measure_placement(const std::vector<ListedFunction>& functions, std::string_view link_map) {
@@ -134,9 +144,9 @@ Placement measure_placement(const std::vector<ListedFunction>& functions, std::s
   std::vector<uint64_t> rising;  // rising[n] is the lowest address that ends a rising run of n + 1 functions.
   for (const ListedFunction& function : functions) {
     std::optional<Extent> extent;
-    for (const std::string& stem : function.section_stems) {
+    for (const std::string_view stem : section_stems(function)) {
       for (const std::string_view prefix : section_prefixes) {
-        const auto found = sections.find(std::string(prefix) + stem);
+        const auto found = sections.find(std::string(prefix).append(stem));
         if (!extent && found != sections.end()) extent = found->second;
       }
     }

@@ -8,14 +8,16 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes/byte_source.h"
+
 namespace truewheel {
 
 constexpr size_t max_listed_functions = 1'000'000;
 
 struct ListedFunction {
   std::string name;
-  /// The names that its section may be called after: its own, and that of a function it may be an alias of.
-  std::vector<std::string> section_stems;
+  /// A function that it may be an alias of, and whose name its section then has; "" for none.
+  std::string twin;
 };
 
 /// One symbol to a line; blank lines, `#` comments and repeats are dropped. Fails on a line that is not a symbol.
@@ -24,7 +26,8 @@ std::vector<ListedFunction> parse_function_list(std::string_view text);
 enum class Linker { bfd, lld, gold };
 
 /// For `-T` (bfd), `--symbol-ordering-file` (lld) or `--section-ordering-file` (gold).
-std::string ordering_file(const std::vector<ListedFunction>& functions, Linker linker);
+/// It is several times the size of the list, so `sink` gets it in pieces of whole lines.
+void stream_ordering_file(const std::vector<ListedFunction>& functions, Linker linker, const ByteSink& sink);
 
 struct Placement {
   size_t placed = 0;     // In the output, in the list's order.

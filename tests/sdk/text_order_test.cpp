@@ -9,6 +9,12 @@ namespace {
 
 using testing::ElementsAre;
 
+std::string ordering_file(const std::vector<ListedFunction>& functions, Linker linker) {
+  std::string text;
+  stream_ordering_file(functions, linker, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
 TEST(FunctionList, RefusesWhatALinkerScriptWouldReadAsSyntax) {
   for (const char* text : {"a b", "f*", "f) }", "a\"b", "ns::f()", "", "# only a comment\n"}) {
     EXPECT_THROW(parse_function_list(text), Error) << text;
