@@ -47,7 +47,7 @@ bool value_holds(const TomlTable& when, const Sysroot& sysroot, const std::strin
   std::string value = when.text("value").value_or("");
   if (const std::optional<std::string> path = when.text("file")) {
     const auto file = sysroot.find(path->starts_with('/') ? *path : join_path(folder, *path));
-    const std::string bytes = read_file_if_present(file.value_or("")).value_or("");
+    const std::string bytes = read_named_file_if_present(file.value_or("")).value_or("");
     value = trim(with_context(*path, [&] { return decode_text(bytes); }));
   }
   const bool tested = when.has("matches") || when.has("below") || when.has("at-least");

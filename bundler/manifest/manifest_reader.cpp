@@ -4,6 +4,7 @@
 #include "base/system/text_file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/machine/named_places.h"
 #include "bundler/manifest/conditions.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/manifest/gpu_targets.h"
@@ -17,7 +18,7 @@ constexpr uint64_t max_manifest_size = 4 << 20;
 
 /// The names that `*` stands for in a path such as `lib/*/libomp.so`.
 std::vector<std::string> folders_matching(const std::string& path, const Sysroot& sysroot) {
-  std::vector<std::string> names = list_folder(sysroot.find(path.substr(0, path.find("/*/"))).value_or(""));
+  std::vector<std::string> names = list_named_folder(sysroot.find(path.substr(0, path.find("/*/"))).value_or(""));
   std::erase_if(names,
                 [&](const std::string& name) { return !sysroot.find(replace_all(path, "/*/", "/" + name + "/")); });
   return names;
@@ -150,7 +151,10 @@ class ManifestReader {
   std::vector<std::string> search_folders(const TomlTable& table) const {
     std::vector<std::string> folders;
     if (purpose_ == Purpose::repair) folders = table.texts("search");
-    for (std::string& folder : folders) folder = machine_path(folder);
+    for (std::string& folder : folders) {
+      folder = machine_path(folder);
+      if (kind_ == Origin::Kind::user) require_accessible_place(folder, facts_.sysroot);
+    }
     return folders;
   }
 

@@ -7,6 +7,7 @@
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/declared_libraries.h"
 #include "bundler/machine/declared_search.h"
+#include "bundler/machine/named_places.h"
 #include "bundler/manifest/gpu_targets.h"
 #include "bundler/resolve/resolver.h"
 
@@ -50,6 +51,7 @@ class DeclarationFinder {
       return;
     }
     const FileLookup lookup = find_declared_file(rule.source, system_.sysroot());
+    if (rule.origin.kind == Origin::Kind::user) require_search_was_complete(lookup);
     if (lookup.path) take(rule, *lookup.path, rule.dest, members, 0);
     require_file_complete(rule, members, lookup);
   }
@@ -67,6 +69,9 @@ class DeclarationFinder {
     search.insert(search.end(), manifest.search.begin(), manifest.search.end());
     const SystemLibraries::Lookup lookup =
         find_declared_library(rule.path.empty() ? rule.name : rule.path, search, system_);
+    if (rule.origin.kind == Origin::Kind::user) {
+      require_search_was_complete(rule.path.empty() ? rule.name : rule.path, rule.search, lookup, system_);
+    }
     if (lookup.library != nullptr) {
       const std::string name = rule.use_soname ? base_name(lookup.library->elf.soname.value_or(rule.name)) : rule.name;
       found_.binaries.push_back({.kind = Binary::Kind::declared_library,
@@ -102,7 +107,7 @@ class DeclarationFinder {
       return;
     }
     if (is_folder(*source)) {
-      for (const std::string& name : list_folder(*source)) {
+      for (const std::string& name : list_named_folder(*source)) {
         take(rule, join_path(*source, name), join_path(member, name), members, depth + 1);
       }
       return;

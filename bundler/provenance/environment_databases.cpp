@@ -65,11 +65,16 @@ std::vector<std::string> licence_files_in(const std::string& folder) {
 
 void find_python_owners(OwnerSearch& search) {
   for (const std::string& folder : folders_above(search.unowned)) {
-    if (folder.starts_with("/usr/lib") && !folder.ends_with("-packages")) continue;  // Large, and never a site.
+    if (folder.starts_with("/usr/lib") && !folder.ends_with("-packages")) continue;        // Large, and never a site.
+    if (list_folder(folder, ".dist-info").empty() || !is_folder(folder + "/.")) continue;  // Or it cannot be read.
     for (const Distribution& distribution : installed_distributions({folder})) {
-      for (const std::string& file : distribution.files()) {
-        const std::string path = join_path(folder, file);
-        if (search.unowned.contains(path)) search.claim(path, python_package(distribution));
+      try {
+        for (const std::string& file : distribution.files()) {
+          const std::string path = join_path(folder, file);
+          if (search.unowned.contains(path)) search.claim(path, python_package(distribution));
+        }
+      } catch (const Error& error) {
+        log_debug("{}", error.what());  // Nobody named this site. A file that is left without a licence gets a warning.
       }
     }
   }
