@@ -161,6 +161,7 @@ bool can_break_others(const Binary& library, const Injection& injection, const W
 
 Injection read_injection(const std::string& path, const std::string& dest, const std::optional<std::string>& soname,
                          const std::vector<std::string>& aliases) {
+  require_accessible(real_path(path).value_or(path));  // It is watched for changes under the path that is copied.
   Injection injection{.elf = read_library(path)};
   injection.source = real_path(path).value_or(path);
   const std::optional<std::string>& own = injection.elf->soname;

@@ -1,6 +1,7 @@
 #include "repair/compare/diff_report.h"
 
 #include "base/json/json.h"
+#include "base/system/input_watch.h"
 #include "base/system/parallel.h"
 #include "base/text/text.h"
 #include "repair/compare/difference.h"
@@ -88,6 +89,7 @@ DiffReport diff_wheels(const std::string& old_path, const std::string& new_path,
     const MemberPair& pair = difference.members.changed[i];
     if (pair.content_differs()) difference.fields[i] = changed_fields(old_wheel, *pair.before, new_wheel, *pair.after);
   });
+  for (const std::string& path : {old_path, new_path}) require_unchanged(path);
   return {difference.empty(), format == OutputFormat::json ? difference_json(difference) : difference_text(difference)};
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/bytes/digest.h"
 #include "base/log/log.h"
+#include "base/system/input_watch.h"
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
@@ -165,6 +166,7 @@ Scan scan_wheel(const Wheel& wheel, ScanDepth depth, ScratchFolder* scratch) {
     const size_t i = order[n];
     if (!entries[i].is_folder()) results[i] = inspect_member(wheel, entries[i], depth, keep_at[i], &progress);
   });
+  require_unchanged(wheel.path());
   for (Inspection& result : results) {
     if (result.damage) scan.contents.archive.damaged.push_back(*result.damage);
     if (result.unpacked) scan.unpacked.emplace(result.member.name, std::move(*result.unpacked));
