@@ -93,7 +93,7 @@ ShowReport show_report(const WheelContents& wheel, const MemberAccess& access, c
   require_readable_binaries(wheel, {});
   if (options.allow_pure && is_pure(wheel)) {
     json["pure"] = true;
-    return {as_json ? json_text(json) : file_name + " is a pure Python wheel.\n"};
+    return {as_json ? json_text(json) : printable(file_name) + " is a pure Python wheel.\n"};
   }
 
   const Target target = with_libc_of_sysroot(target_of(wheel), Sysroot(options.system.sysroot));

@@ -2,6 +2,7 @@
 
 #include "base/log/log.h"
 #include "base/system/file.h"
+#include "base/text/text.h"
 #include "cli/commands/commands.h"
 #include "cli/options/editing.h"
 #include "repair/sources/patch_folder.h"
@@ -19,7 +20,7 @@ void edit_folder(const EditJob& job) {
   const std::string& source = job.wheels.front();
   if (job.dry_run) {
     for (const auto& [path, text] : patched_sources(source, job.options.patches))
-      print_data(fmt::format("patch {}\n", path));
+      print_data(fmt::format("patch {}\n", printable(path)));
   } else {
     print_data(patch_folder(source, job.options.patches, job.folder) + "\n");
   }
