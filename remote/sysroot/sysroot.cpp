@@ -53,7 +53,7 @@ std::vector<LockedPackage> resolve_request(Repositories& repositories, const Pac
 }
 
 void require_vacant(const std::string& folder) {
-  if (is_folder(folder) ? !list_folder(folder).empty() : real_path(folder) || read_link(folder)) {
+  if (is_folder(folder) ? !list_named_folder(folder).empty() : real_path(folder) || read_link(folder)) {
     fail("`{}` is there already and is not an empty folder. Remove it, or choose another `--dest`.", folder);
   }
 }
@@ -81,11 +81,13 @@ void unpack_packages(const Repositories& repositories, const std::vector<LockedP
   const std::string root = scratch.new_path();
   make_folders(root);
   write_file_tree(payloads, root);
+  sync_tree(root);
   if (fill_in_place) {
     for (const std::string& name : list_folder(root)) move_into_place(join_path(root, name), join_path(folder, name));
   } else {
     move_into_place(root, folder);
   }
+  sync_folder(parent);
 }
 
 }  // namespace truewheel
