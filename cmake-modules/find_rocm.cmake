@@ -46,6 +46,7 @@ function(truewheel_find_rocm)
   if(NOT prefix)
     set(prefix "${TrueWheel_ROCM_HOME}")
   endif()
+  _truewheel_check_items("ROCm's folder" "${prefix}")
   # /usr is searched anyway, and in front it would hide the project's own prefixes.
   if(NOT prefix MATCHES "/usr$" AND NOT prefix IN_LIST CMAKE_PREFIX_PATH)
     set(CMAKE_PREFIX_PATH "${prefix}" ${CMAKE_PREFIX_PATH} PARENT_SCOPE)

@@ -25,6 +25,7 @@ function(truewheel_prioritize_text)
 
   # The list is checked on every platform, so that a fault in it does not wait for the aarch64 build.
   cmake_path(ABSOLUTE_PATH arg_SYMBOLS NORMALIZE OUTPUT_VARIABLE list)
+  _truewheel_check_items("${caller}: SYMBOLS" "${list}")
   _truewheel_run(order sdk order --linker=lld -- "${list}")
   _truewheel_report(${caller} order TRUE FALSE)
 
@@ -56,6 +57,9 @@ endfunction()
 
 function(_truewheel_add_placement_report targets list)
   _truewheel_executable(truewheel)
+  foreach(path IN ITEMS truewheel CMAKE_BINARY_DIR)
+    _truewheel_check_items("truewheel_prioritize_text: the path" "${${path}}")
+  endforeach()
   set(command "${truewheel}" sdk placed "${list}")
   foreach(target IN LISTS targets)
     _truewheel_link_map(map ${target})

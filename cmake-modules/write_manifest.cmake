@@ -27,7 +27,7 @@ function(truewheel_write_manifest)
     set(path "${CMAKE_BINARY_DIR}/truewheel.toml")
   endif()
   _truewheel_check_arguments(${caller})
-  _truewheel_check_lists(${caller} EXCLUDE OPTIONAL_MEMBERS)
+  _truewheel_check_lists(${caller} "${ARGV}" "EXCLUDE;OPTIONAL_MEMBERS")
   cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${base}" NORMALIZE)
 
   set(table "")

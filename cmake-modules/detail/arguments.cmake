@@ -1,5 +1,6 @@
 # Errors, and the checks that every public function makes of its arguments.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/list_items.cmake")
 
 # CMake refills the lines of a message unless they are indented, which would break a command meant for pasting.
 function(_truewheel_message mode text)
@@ -25,8 +26,15 @@ function(_truewheel_check_arguments caller)
 endfunction()
 
 # A list of names swallows a misspelt keyword that follows it, so a word in capitals is taken for one.
-function(_truewheel_check_lists caller)
-  foreach(keyword IN LISTS ARGN)
+# `words` is the caller's ARGV: only there can a backslash that ends a word be told from one that escapes a `;`.
+function(_truewheel_check_lists caller words keywords)
+  foreach(keyword IN LISTS keywords)
+    set(rest ";${words};")
+    while(rest MATCHES ";${keyword}(;.*)$")
+      set(rest "${CMAKE_MATCH_1}")
+      string(REGEX REPLACE ";[A-Z][A-Z_]+;.*$" "" values "${rest}")
+      _truewheel_check_items("${caller}: ${keyword}" "${values}")
+    endwhile()
     foreach(word IN LISTS arg_${keyword})
       if(word MATCHES "^[A-Z][A-Z_]+$")
         _truewheel_message(FATAL_ERROR "${caller}: unknown arguments: ${word}")

@@ -129,6 +129,7 @@ endfunction()
 
 function(_truewheel_pin_cuda cuda)
   _truewheel_cuda_root(root "${cuda}")
+  _truewheel_check_items("CUDA's folder" "${root}")
   _truewheel_json(layout "${cuda}" layout)
   _truewheel_json(version "${cuda}" version)
   _truewheel_json(nvcc "${cuda}" components nvcc program)

@@ -1,6 +1,9 @@
+import itertools
 import shutil
 
+import tomllib
 from support.cmake_project import PACKAGE
+from support.gpu_sdks import stand_in_library
 from support.tool import TRUEWHEEL
 
 TARGETS = "add_library(ext MODULE ext.c)\nadd_library(parts STATIC ext.c)\n"
@@ -46,3 +49,34 @@ def test_the_package_is_relocatable_and_runs_its_own_executable(project, tmp_pat
     (prefix / "bin").mkdir()
     (prefix / "bin/truewheel").symlink_to(TRUEWHEEL)
     assert f"<{prefix}/bin/truewheel>" in project.configure(**options)
+
+
+def test_text_that_a_list_cannot_hold_is_refused_by_name(project):
+    project.write("", {"ext.c": "int x;"}).configure()
+    calls = [
+        "truewheel_declare_library(x SONAME libz.so.1 SEARCH {} /usr/lib)",
+        "truewheel_declare_library(x SONAME libz.so.1 ALIASES a OPTIONAL ALIASES {} b)",
+        "set(CMAKE_LIBRARY_PATH {})\ntruewheel_declare_library(x SONAME libz.so.1)",
+        "set(CMAKE_SYSROOT {})\ntruewheel_declare_file(SOURCE ext.c DESTINATION x)",
+        "truewheel_declare_file(SOURCE ext.c DESTINATION x GPU_ARCHS {} gfx942)",
+        "truewheel_declare_sibling(torch DIRECTORY {} LIBRARIES libc10.so)",
+        "truewheel_declare_sibling(torch DIRECTORY lib LIBRARIES {} libc10.so)",
+        "truewheel_install_rpath(ext DESTINATION pkg DIRECTORIES {} lib)",
+        "truewheel_prioritize_text(TARGETS ext SYMBOLS {})",
+        "truewheel_write_manifest(EXCLUDE {} libmpi.so.40)",
+        "set(TRUEWHEEL_SITE_PACKAGES {})\ntruewheel_find_rocm()",
+    ]
+    for call, text in zip(calls, itertools.cycle(["v[1", "v]1", "v\\"])):
+        assert f"{text}` cannot be held" in project.write(TARGETS + call.format(f"[=[{text}]=]")).fails(), call
+
+
+def test_brackets_that_do_no_harm_are_accepted(project, tmp_path):
+    stand_in_library(tmp_path / "v[1]/lib/libdemo.so.1")
+    body = """
+        truewheel_declare_library(demo SONAME libdemo.so.1 NEEDED_BY "pkg/[ab]*;pkg/c*")
+        truewheel_declare_file(SOURCE "v[1" DESTINATION "pkg/v]1")
+        truewheel_write_manifest()"""
+    project.write(body, {"v[1": "text"}).configure(env={"CMAKE_PREFIX_PATH": f"/no/v[1:{tmp_path}/v[1]"})
+    (library,) = tomllib.loads((project.binary / "truewheel.toml").read_text())["library"]
+    assert (library["search"], library["needed-by"]) == ([f"{tmp_path}/v[1]/lib"], ["pkg/[ab]*", "pkg/c*"])
+    assert (project.install() / "pkg/v]1").read_text() == "text"
