@@ -1,7 +1,8 @@
 import random
+from pathlib import Path
 
 import pytest
-from support import repairs
+from support import elf, repairs
 from support.repairs import EXTENSION, repair
 from support.wheels import make_wheel
 
@@ -14,6 +15,12 @@ def job(tmp_path_factory):
     job.wheel = make_wheel(folder, {EXTENSION: job.ext, "demo/noise": random.Random(1).randbytes(2_500_000)})
     job.result = repair(job.wheel, folder)
     return job
+
+
+@pytest.fixture(scope="session")
+def mishap(tmp_path_factory):
+    source = Path(__file__).with_name("mishap.c").read_text()
+    return elf.library(tmp_path_factory.mktemp("mishap") / "mishap.so", source)
 
 
 @pytest.fixture(autouse=True)

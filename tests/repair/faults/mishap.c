@@ -55,6 +55,11 @@ int rename(const char* from, const char* to) {
   return step(1) ? -1 : REAL(rename)(from, to);
 }
 
+int fsync(int file) {
+  struct stat status;
+  return step(fstat(file, &status) == 0 && S_ISREG(status.st_mode)) ? -1 : REAL(fsync)(file);
+}
+
 pid_t waitpid(pid_t process, int* status, int options) {
   step(0);
   return REAL(waitpid)(process, status, options);

@@ -2,20 +2,12 @@
 
 import itertools
 import signal
-from pathlib import Path
 
 import pytest
-from support import elf
 from support.repairs import new_folder
 from support.tool import truewheel
 
 OLD = b"the output of an earlier repair"
-
-
-@pytest.fixture(scope="module")
-def mishap(tmp_path_factory):
-    source = Path(__file__).with_name("mishap.c").read_text()
-    return elf.library(tmp_path_factory.mktemp("mishap") / "mishap.so", source)
 
 
 def default_signals():
