@@ -55,9 +55,15 @@ int rename(const char* from, const char* to) {
   return step(1) ? -1 : REAL(rename)(from, to);
 }
 
+// Not a step. It gives a signal that is waiting the time to act between two renames.
+int unlink(const char* path) {
+  if (signal_number != 0 && steps_left <= 0) usleep(2000);
+  return REAL(unlink)(path);
+}
+
 int fsync(int file) {
   struct stat status;
-  return step(fstat(file, &status) == 0 && S_ISREG(status.st_mode)) ? -1 : REAL(fsync)(file);
+  return fstat(file, &status) == 0 && S_ISREG(status.st_mode) && step(1) ? -1 : REAL(fsync)(file);
 }
 
 pid_t waitpid(pid_t process, int* status, int options) {
