@@ -77,7 +77,11 @@ File File::open(const std::string& path, Access access) {
   File file(descriptor, path);
   const struct stat status = status_of(descriptor, path);
   if (!S_ISREG(status.st_mode)) fail("`{}` is not a regular file", path);
-  if (access == Access::read) watch_input(path, status);
+  if (access == Access::read) {
+    watch_input(path, status);
+  } else {
+    forget_input(path);
+  }
   return file;
 }
 

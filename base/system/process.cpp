@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <functional>
 #include <thread>
 #include <utility>
 
@@ -60,12 +62,14 @@ std::vector<std::string> environment_with(const std::vector<std::string>& overri
   return variables;
 }
 
-/// Other processes count against the limit too, so room may come back in a moment.
+/// Other processes count against the limit too, so room may come back in a moment. One wait in vain is the last.
 int with_room_for_a_process(const std::function<int()>& spawn) {
+  static std::atomic<bool> is_worth_waiting = true;
   int error = spawn();
-  for (std::chrono::milliseconds pause(1); error == EAGAIN && pause < std::chrono::seconds(2); pause *= 2) {
+  for (std::chrono::milliseconds pause(1); error == EAGAIN && is_worth_waiting; pause *= 2) {
     std::this_thread::sleep_for(pause);
     error = spawn();
+    if (error == EAGAIN && pause > std::chrono::seconds(1)) is_worth_waiting = false;
   }
   return error;
 }

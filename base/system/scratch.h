@@ -11,8 +11,8 @@
 
 namespace truewheel {
 
-/// From now on the signals that are sent to end a process, such as SIGINT and SIGTERM, first run every live
-/// `OnInterrupt`. Call it before any thread starts.
+/// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT run every live `OnInterrupt` before they end the process.
+/// Call it before any thread starts.
 void handle_interrupts();
 
 /// Holds an action for an interrupt. The latest runs first, on a thread of its own.

@@ -20,9 +20,9 @@ Character take_character(std::string_view& text) {
   if (const auto first = static_cast<uint8_t>(text.front()); first < 0x80) {
     character.code_point = first;
   } else if (utf8_length(text.substr(0, longest)) > 0) {
-    const char* end = text.data();
+    std::string_view::iterator end = text.begin();
     character.code_point = utf8::unchecked::next(end);
-    character.bytes = {text.data(), end};
+    character.bytes = {text.begin(), end};
   }
   text.remove_prefix(character.bytes.size());
   return character;
