@@ -30,7 +30,11 @@ void require_no_links(const WheelContents& wheel) {
   fail("`{}` is a symlink, which pip cannot install; `truewheel repair` turns links into copies", link->name);
 }
 
-void warn_of_stale_record(const Wheel& wheel, const WheelContents& contents, Plan& plan) {
+void warn_of_stale_record(const Wheel& wheel, WheelContents contents, Plan& plan) {
+  // Whether these were hashed depends on the scratch room, and the plan must not.
+  for (Member& member : contents.members) {
+    if (member.elf && member.size >= least_worth_keeping) member.sha256.clear();
+  }
   Findings findings;
   audit_record(contents, member_access(wheel), findings);
   const std::vector<Finding>& stale = findings.all();

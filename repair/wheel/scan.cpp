@@ -15,8 +15,6 @@
 namespace truewheel {
 namespace {
 
-/// A smaller member is inflated again sooner than it is written and read back.
-constexpr uint64_t least_worth_keeping = 4 << 20;
 constexpr uint64_t most_kept = uint64_t{4} << 30;
 
 struct Inspection {

@@ -13,6 +13,9 @@ namespace truewheel {
 /// From this size on, a member takes long to inflate.
 constexpr uint64_t large_member_size = 64 << 20;
 
+/// A smaller member is inflated again sooner than it is written and read back.
+constexpr uint64_t least_worth_keeping = 4 << 20;
+
 enum class ScanDepth {
   names,           // Only the metadata is read.
   small_binaries,  // As `binaries`, but for large members.
