@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/bytes/digest.h"
+#include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/python/record.h"
 
@@ -46,8 +47,11 @@ void audit_record(const WheelContents& wheel, const MemberAccess& access, Findin
   const std::string record = wheel.dist_info + "/RECORD";
   std::map<std::string, RecordRow> rows;
   try {
-    for (const RecordRow& row : parse_record(access.text(record))) {
-      const RecordRow& first = rows.emplace(row.path, row).first->second;
+    const std::string text = access.text(record);
+    require_readable_record(text);
+    for (const RecordRow& row : parse_record(text)) {
+      // Members have their names in normal form.
+      const RecordRow& first = rows.emplace(normal_path(row.path), row).first->second;
       if (first.hash != row.hash || first.size != row.size) report(row.path, "has two rows in RECORD that differ");
     }
   } catch (const Error& error) {
@@ -61,7 +65,7 @@ void audit_record(const WheelContents& wheel, const MemberAccess& access, Findin
     if (!mismatch.empty()) report(member.name, mismatch);
   }
   for (const auto& [path, row] : rows) {
-    if (!path.ends_with('/')) report(path, "is in RECORD but not in the wheel");
+    if (!row.path.ends_with('/')) report(row.path, "is in RECORD but not in the wheel");
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "bundler/audit/installers.h"
 #include "formats/python/metadata.h"
 #include "formats/python/requirement.h"
 #include "formats/python/version.h"
@@ -36,18 +37,6 @@ std::set<std::string> tags_in(const Metadata& info) {
   return tags;
 }
 
-void check_data_folders(const WheelContents& wheel, Findings& findings) {
-  const std::vector<std::string> schemes{"purelib", "platlib", "scripts", "headers", "data"};
-  for (const Member& member : wheel.members) {
-    const std::vector<std::string> parts = split(member.name, '/');
-    if (parts.size() < 2 || !parts[0].ends_with(".data") || (parts.size() > 2 && contains(schemes, parts[1]))) continue;
-    findings
-        .add(FindingCode::metadata_mismatch, member.name,
-             fmt::format("`{}` is in no folder of `.data` that installers know", member.name))
-        .remedy = "Move it into one of " + join_quoted(schemes) + ".";
-  }
-}
-
 }  // namespace
 
 void audit_metadata(const WheelContents& wheel, Findings& findings) {
@@ -66,19 +55,7 @@ void audit_metadata(const WheelContents& wheel, Findings& findings) {
   const Metadata metadata(wheel.metadata);
   compare("/METADATA", "METADATA", metadata.value("Name").value_or(""), metadata.value("Version").value_or(""));
 
-  for (const std::string& requirement : metadata.values("Requires-Dist")) {
-    try {
-      parse_requirement(requirement);
-    } catch (const Error& error) {
-      findings.add(FindingCode::metadata_mismatch, wheel.dist_info + "/METADATA", error.what(), {requirement}).remedy =
-          "Correct the project's dependencies.";
-    }
-  }
-
   const Metadata info(wheel.wheel_info);
-  if (!info.value("Wheel-Version").value_or("").starts_with("1.")) {
-    mismatch("/WHEEL", "WHEEL has no `Wheel-Version` of 1.x");
-  }
   std::set<std::string> named;
   std::ranges::transform(name.tags(), std::inserter(named, named.end()), lowercase);
   if (const std::set<std::string> listed = tags_in(info); listed != named) {
@@ -88,7 +65,7 @@ void audit_metadata(const WheelContents& wheel, Findings& findings) {
   if (const std::optional<std::string> build = info.value("Build"); build && *build != name.build) {
     mismatch("/WHEEL", fmt::format("WHEEL has the build tag `{}`, and the file name has `{}`", *build, name.build));
   }
-  check_data_folders(wheel, findings);
+  audit_installable(wheel, findings);
 }
 
 }  // namespace truewheel

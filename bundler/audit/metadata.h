@@ -5,7 +5,7 @@
 
 namespace truewheel {
 
-/// The file name, `.dist-info`, WHEEL and METADATA must agree, in folders that installers know.
+/// The file name, `.dist-info`, WHEEL and METADATA must agree, and be such that installers take them.
 void audit_metadata(const WheelContents& wheel, Findings& findings);
 
 }  // namespace truewheel

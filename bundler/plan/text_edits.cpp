@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "bundler/audit/installers.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/tags.h"
+#include "formats/python/entry_points.h"
 #include "formats/python/record.h"
 #include "formats/python/requirement.h"
 #include "formats/python/requirement_edit.h"
@@ -35,6 +38,14 @@ void require_same_identity(const EditedWheel& wheel, const std::string& member, 
   for (const char* field : {"Name", "Version", "Build", "Tag"}) {
     if (Metadata(text).values(field) == before.values(field)) continue;
     fail("a patch cannot change `{}` in `{}`; see `--local-version` and `--plat`", field, member);
+  }
+}
+
+/// The audit of the output does not read this file.
+void require_no_worse_entry_points(const std::string& before, const std::string& after) {
+  const std::vector<std::string> known = entry_point_defects(before);
+  for (const std::string& defect : entry_point_defects(after)) {
+    if (!contains(known, defect)) refuse("installers could not use the patched `entry_points.txt`: {}", defect);
   }
 }
 
@@ -106,6 +117,9 @@ void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, P
   };
   for (const auto& [member, text] : patched_texts(patches, read)) {
     if (member == wheel.contents.dist_info + declarations_file) plan.affected = Affected::all_binaries;
+    if (member == wheel.contents.dist_info + entry_points_file) {
+      require_no_worse_entry_points(read(member).value_or(""), text);
+    }
     if (wheel.contents.find(member) == nullptr) {
       plan.additions.push_back(text_addition(member, text, "made by a patch"));
     } else {
@@ -147,6 +161,17 @@ void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan
   std::ranges::for_each(wheel.contents.archive.folders, rename);
   for (Addition& addition : plan.additions) addition.member = relabelled_path(addition.member, label);
   for (SbomComponent& component : plan.sbom) component.member = relabelled_path(component.member, label);
+}
+
+void plan_mark_removal(const WheelContents& wheel, Plan& plan) {
+  const MemberAccess access{.text = [&](const std::string& member) {
+    return member.ends_with("/WHEEL") ? wheel.wheel_info : wheel.metadata;
+  }};
+  const EditedWheel edited{wheel, access};
+  for (const std::string& member : {wheel.dist_info + "/METADATA", wheel.dist_info + "/WHEEL"}) {
+    const std::string text(without_mark(planned_text(edited, plan, member)));
+    rewrite(edited, {member, text, "installers cannot read it with a byte order mark"}, plan);
+  }
 }
 
 void plan_declarations(const WheelContents& wheel, const Manifest& declarations, Plan& plan) {

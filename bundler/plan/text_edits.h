@@ -23,6 +23,9 @@ void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& pl
 /// Call it last: it also moves what the plan adds to the folders that are named for the version.
 void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan& plan);
 
+/// Takes a byte order mark off METADATA and WHEEL. Call it after the tags are planned.
+void plan_mark_removal(const WheelContents& wheel, Plan& plan);
+
 /// Makes these the content of `truewheel.json`. Call it before the others.
 void plan_declarations(const WheelContents& wheel, const Manifest& declarations, Plan& plan);
 

@@ -1,4 +1,5 @@
-// METADATA and WHEEL: e-mail style headers, then a blank line and a body.
+// METADATA and WHEEL: e-mail style headers, then a blank line and a body. The headers end where they do for Python's
+// `email` parser: at the first line that is neither a field nor indented.
 #pragma once
 
 #include <optional>
@@ -16,6 +17,12 @@ class Metadata {
   /// Values are trimmed, with continuation lines joined.
   std::vector<std::string> values(std::string_view name) const;
   std::optional<std::string> value(std::string_view name) const;
+  /// As Python's parser gives them, with their line breaks and final spaces.
+  std::vector<std::string> exact_values(std::string_view name) const;
+  /// Each field once, as it is first spelled.
+  std::vector<std::string> names() const;
+  /// What follows the fields and the blank line.
+  std::string_view body() const;
 
   /// Replaces the `index`th field of that name, which must exist.
   void replace(std::string_view name, size_t index, std::string_view value);

@@ -28,11 +28,23 @@ std::string csv_field(const std::string& text) {
   return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
+std::string with_lf_endings(std::string_view text) {
+  return replace_all(replace_all(without_mark(text), "\r\n", "\n"), "\r", "\n");
+}
+
+std::vector<std::string> csv_fields(std::string_view line) {
+  const std::string ended = std::string(line) + ",";
+  std::vector<std::string> fields;
+  for (std::string_view rest = ended; !rest.empty();) fields.push_back(take_field(rest));
+  return fields;
+}
+
 }  // namespace
 
 std::vector<RecordRow> parse_record(std::string_view text) {
+  const std::string lines = with_lf_endings(text);
   std::vector<RecordRow> rows;
-  for (std::string_view line : split_lines(without_mark(text))) {
+  for (std::string_view line : split_lines(lines)) {
     if (trim(line).empty()) continue;
     RecordRow& row = rows.emplace_back();
     row.path = take_field(line);
@@ -40,6 +52,21 @@ std::vector<RecordRow> parse_record(std::string_view text) {
     row.size = trim(take_field(line));
   }
   return rows;
+}
+
+void require_readable_record(std::string_view text) {
+  if (!is_utf8(text)) fail("RECORD is not UTF-8");
+  const std::string lines = with_lf_endings(text);
+  size_t number = 0;
+  size_t columns = 0;
+  for (const std::string_view line : split_lines(lines)) {
+    const std::vector<std::string> fields = csv_fields(line);
+    if (++number == 1) columns = std::max<size_t>(fields.size(), 3);
+    if (line.empty()) fail("line {} of RECORD is empty, which stops pip", number);
+    if (fields.size() != columns) fail("line {} of RECORD must have {} columns for uv to read it", number, columns);
+    if (!fields[2].empty() && !parse_unsigned(fields[2]))
+      fail("line {} of RECORD has a size that is no number", number);
+  }
 }
 
 std::string record_text(const std::vector<RecordRow>& rows) {

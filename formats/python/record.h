@@ -15,6 +15,8 @@ struct RecordRow {
 
 /// Missing columns are left empty. Fails on a quote that is not closed.
 std::vector<RecordRow> parse_record(std::string_view text);
+/// Fails on what `parse_record` forgives and pip or uv does not.
+void require_readable_record(std::string_view text);
 std::string record_text(const std::vector<RecordRow>& rows);
 
 /// The hash column for a raw SHA-256 digest.

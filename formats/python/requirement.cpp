@@ -8,8 +8,6 @@
 namespace truewheel {
 namespace {
 
-constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-
 /// A marker as quoted strings, names and operators.
 std::vector<std::string_view> marker_tokens(std::string_view marker) {
   std::vector<std::string_view> tokens;
@@ -28,6 +26,12 @@ std::vector<std::string_view> marker_tokens(std::string_view marker) {
 }
 
 }  // namespace
+
+bool is_valid_name(std::string_view name) {
+  constexpr std::string_view only_inside = "-_.";
+  return !name.empty() && name.find_first_not_of(name_letters) == std::string_view::npos &&
+         !contains(only_inside, name.front()) && !contains(only_inside, name.back());
+}
 
 std::string normal_name(std::string_view name) {
   std::string normal;

@@ -7,6 +7,11 @@
 
 namespace truewheel {
 
+constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+
+/// Whether a distribution or an extra may have the name.
+bool is_valid_name(std::string_view name);
+
 /// Lower case, with each run of `-`, `_` and `.` as one `-`.
 std::string normal_name(std::string_view name);
 

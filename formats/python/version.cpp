@@ -69,6 +69,26 @@ bool release_starts_with(const Version& version, const Version& prefix, size_t s
   return version.epoch == prefix.epoch && resized(version.release, size) == resized(prefix.release, size);
 }
 
+/// Without quotes and a final comma, and with the comma that `>=3.6<4` lacks.
+std::string with_uv_punctuation(std::string_view text) {
+  std::string mended;
+  for (const char c : trim(text)) {
+    if (!mended.empty() && contains(digits, mended.back()) && contains(std::string_view("<>=~!"), c)) mended += ',';
+    if (c != '"' && c != '\'') mended += c;
+  }
+  if (mended.ends_with(',')) mended.pop_back();
+  return mended;
+}
+
+/// uv reads `!=3.0*` and `!=~3.0` as `!=3.0.*`, `>=3.6.*` as `>=3.6`, `>dev` as `>0dev` and `>=1a1.0` as `>=1a1`.
+bool uv_reads_clause(std::string clause) {
+  if (clause.starts_with("===")) return parse_version(clause.substr(3)).has_value();
+  if (clause.starts_with("!=~")) clause = "!=" + clause.substr(3) + ".*";
+  if (any_glob_matches({"[<>]*.[*]", "*[a-z][0-9]*.0"}, clause)) clause.resize(clause.size() - 2);
+  if (glob_matches("*[0-9].[0-9][*]", clause)) clause.insert(clause.size() - 1, ".");
+  return clause == ">dev" || (!clause.empty() && is_specifier(clause));
+}
+
 }  // namespace
 
 std::string Version::text() const {
@@ -133,7 +153,7 @@ int compare_versions(const Version& left, const Version& right) {
 
 Specifier::Specifier(std::string_view text) {
   for (const std::string& piece : split_list(text, ",")) {
-    const size_t length = std::min(piece.find_first_not_of("=!<>~"), piece.size());
+    const size_t length = piece.starts_with("===") ? 3 : std::min(piece.find_first_not_of("=!<>~"), piece.size());
     Clause clause{.comparison = piece.substr(0, length), .text = lowercase(trim(piece.substr(length)))};
     clause.wildcard = clause.text.ends_with(".*");
     const std::optional<Version> version = parse_version(clause.text.substr(0, clause.text.rfind(".*")));
@@ -148,7 +168,8 @@ Specifier::Specifier(std::string_view text) {
                 (clause.comparison == "~=" && version->release.size() > 1);
       }
     }
-    if (!valid) fail("`{}` is not a version specifier, such as `==2.1.0`, `==2.1.*` or `>=2.1`", piece);
+    if (!valid || clause.text.find_first_of(" \t\r\n;)") != std::string::npos)
+      fail("`{}` is not a version specifier, such as `==2.1.0`, `==2.1.*` or `>=2.1`", piece);
     clauses_.push_back(std::move(clause));
   }
 }
@@ -181,6 +202,21 @@ bool Specifier::allows(const Version& version) const {
 bool Specifier::pins() const {
   return std::ranges::any_of(
       clauses_, [](const Clause& clause) { return clause.comparison.starts_with("==") && !clause.wildcard; });
+}
+
+bool is_specifier(std::string_view text) {
+  try {
+    [[maybe_unused]] const Specifier checked(text);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool uv_reads_specifier(std::string_view text) {
+  const std::string mended = with_uv_punctuation(text);
+  const auto is_read = [](const std::string& clause) { return uv_reads_clause(std::string(trim(clause))); };
+  return mended.empty() || mended == "UNKNOWN" || std::ranges::all_of(split(mended, ','), is_read);
 }
 
 }  // namespace truewheel

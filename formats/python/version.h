@@ -54,4 +54,10 @@ class Specifier {
   std::vector<Clause> clauses_;
 };
 
+/// Whether the text makes a `Specifier`.
+bool is_specifier(std::string_view text);
+/// Whether uv reads the text in a wheel's metadata. It corrects some mistakes that are common on PyPI, such as
+/// `>=3.6.*`, and wants a version after `===` too.
+bool uv_reads_specifier(std::string_view text);
+
 }  // namespace truewheel

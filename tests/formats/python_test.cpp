@@ -18,6 +18,13 @@ TEST(Metadata, KeepsWhatIsNotEdited) {
   EXPECT_EQ(metadata.text(), "A: 1\r\nTag: z\r\nB: 2\r\n  more\r\n\r\nTag: body\n");
 }
 
+TEST(Metadata, EndsWherePythonsParserEndsIt) {
+  const Metadata metadata("From x\nA:  1 \r  2 \rb: 3\na: 4\nC : 5\nD: 6\n");
+  EXPECT_THAT(metadata.names(), ElementsAre("A", "b"));
+  EXPECT_THAT(metadata.exact_values("a"), ElementsAre("1 \r  2 ", "4"));
+  EXPECT_EQ(metadata.body(), "C : 5\nD: 6\n");
+}
+
 TEST(Record, QuotesAsCsvDoes) {
   const std::string text = record_text({{"a,\"b\"", "sha256=x", "1"}, {"RECORD"}});
   EXPECT_EQ(text, "\"a,\"\"b\"\"\",sha256=x,1\r\nRECORD,,\r\n");

@@ -5,12 +5,18 @@
 #include "base/text/utf8.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/manifest/variables.h"
+#include "formats/internet/addresses.h"
+#include "formats/internet/content_type.h"
+#include "formats/python/core_metadata.h"
+#include "formats/python/entry_points.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/metadata.h"
 #include "formats/python/record.h"
 #include "formats/python/requirement.h"
+#include "formats/python/requirement_grammar.h"
 #include "formats/python/version.h"
 #include "formats/python/wheel_name.h"
+#include "formats/spdx/licence_expression.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace truewheel {
@@ -20,6 +26,7 @@ void try_metadata(std::string_view text) {
   std::optional<Metadata> metadata = unless_refused([&] { return Metadata(text); });
   if (!metadata) return;
   require(metadata->text() == text, "unedited metadata keeps every byte");
+  core_metadata_defects(*metadata);
   const std::vector<std::string> requirements = metadata->values("Requires-Dist");
   metadata->set("Tag", {"a", "b"});
   const Metadata again(metadata->text());
@@ -30,6 +37,25 @@ void try_metadata(std::string_view text) {
 void try_record(std::string_view text) {
   const auto rows = unless_refused([&] { return parse_record(text); });
   if (rows) require(parse_record(record_text(*rows)).size() == rows->size(), "a written RECORD has the same rows");
+  unless_refused([&] {
+    require_readable_record(text);
+    return true;
+  });
+}
+
+void try_field_values(std::string_view text) {
+  if (!requirement_defect(text, RequirementReader::installers)) {
+    require(!requirement_defect(text, RequirementReader::packaging), "what installers take is a requirement");
+    require(unless_refused([&] { return parse_requirement(text); }).has_value(), "and can be taken apart");
+  }
+  if (const auto expression = unless_refused([&] { return normal_licence_expression(text); })) {
+    require(normal_licence_expression(*expression) == *expression, "a normal licence expression stays as it is");
+  }
+  for (const Script& script : read_entry_points(text).scripts) is_script_target(script.target);
+  uv_reads_specifier(text);
+  parse_content_type(text);
+  is_web_address(text);
+  is_email_address(single_email_address(text).value_or(""));
 }
 
 void try_names(std::string_view text) {
@@ -66,6 +92,7 @@ void fuzz(std::string_view input) {
   try_metadata(input);
   try_record(input);
   try_names(input);
+  try_field_values(input);
   try_declarations(std::string(input));
 }
 

@@ -90,7 +90,7 @@ def test_names_and_versions_agree_after_normalising(tmp_path):
         {"tag": "py3-none-linux_x86_64"},
         {"requires": ["other @ https://example.org/other.whl"]},
         {"more": {f"{INFO}/METADATA": METADATA + "License-File: LICENSE\n"}},
-        {"more": {f"{INFO}/entry_points.txt": "[console_scripts]\n../x = demo:main\n"}},
+        {"more": {f"{INFO}/entry_points.txt": "[console_scripts]\nclang++ = demo:main\n"}},
         {"more": {"zeros": bytes(65 << 20)}},
     ],
     ids=["name", "local version", "platform", "URL", "licence", "script", "ratio"],
