@@ -8,6 +8,7 @@
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/elf_files.h"
+#include "bundler/audit/installers.h"
 #include "bundler/audit/loading.h"
 #include "bundler/audit/metadata.h"
 #include "bundler/audit/needs.h"
@@ -52,6 +53,7 @@ Findings audit_wheel(const WheelContents& wheel, const MemberAccess& access, con
   audit_archive(wheel, findings);
   audit_record(wheel, access, findings);
   audit_metadata(wheel, findings);
+  audit_entry_points(wheel, access, findings);
   if (options.for_pypi) audit_pypi_rules(wheel, access, findings);
   audit_binaries(wheel, options, findings);
   return findings;
