@@ -78,6 +78,7 @@ class RepairPlanner {
     plan_tags(wheel_, target_, policy_, resolution, options_.tags, plan_);
     Manifest kept = declarations_to_keep(manifest_, declared, resolution, links);
     plan_one_site(wheel_, kept, plan_);
+    plan_mark_removal(wheel_, plan_);
     plan_attribution(wheel_, sources_, plan_);
     plan_declarations(wheel_, kept, plan_);
     if (!options_.may_edit) require_no_edits(plan_);
