@@ -5,10 +5,22 @@
 #include "base/text/text.h"
 
 namespace truewheel {
+namespace {
+
+void require_name_fits(std::string_view file_name) {
+  constexpr size_t longest = 255;  // NAME_MAX.
+  if (file_name.size() <= longest) return;
+  fail("the wheel's name `{}` has {} bytes, which is over the limit of {} for a file name", file_name, file_name.size(),
+       longest);
+}
+
+}  // namespace
 
 std::string WheelName::file_name() const {
-  return fmt::format("{}-{}-{}{}-{}-{}.whl", distribution, version, build.empty() ? "" : build + "-",
-                     join(pythons, "."), join(abis, "."), join(platforms, "."));
+  std::string name = fmt::format("{}-{}-{}{}-{}-{}.whl", distribution, version, build.empty() ? "" : build + "-",
+                                 join(pythons, "."), join(abis, "."), join(platforms, "."));
+  require_name_fits(name);
+  return name;
 }
 
 std::vector<std::string> WheelName::tags() const {
@@ -23,10 +35,9 @@ std::vector<std::string> WheelName::tags() const {
 
 WheelName parse_wheel_name(std::string_view file_name) {
   constexpr std::string_view suffix = ".whl";
-  constexpr size_t longest_file_name = 255;
+  require_name_fits(file_name);
   std::vector<std::string> parts;
-  if (file_name.ends_with(suffix) && file_name.size() <= longest_file_name && is_plain_relative_path(file_name) &&
-      !has_text(file_name, "/")) {
+  if (file_name.ends_with(suffix) && is_plain_relative_path(file_name) && !has_text(file_name, "/")) {
     parts = split(file_name.substr(0, file_name.size() - suffix.size()), '-');
   }
   const size_t count = parts.size();

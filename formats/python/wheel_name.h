@@ -15,6 +15,7 @@ struct WheelName {
   std::vector<std::string> abis;
   std::vector<std::string> platforms;
 
+  /// Fails when new tags or a label have made it too long for a file.
   std::string file_name() const;
   /// Every `python-abi-platform` combination, as WHEEL lists them.
   std::vector<std::string> tags() const;

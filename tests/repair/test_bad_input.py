@@ -94,6 +94,18 @@ def test_a_name_that_is_no_wheels(chain, tmp_path):
     assert_refused(wheel, tmp_path, "not the name of a wheel", "name-version-python-abi-platform.whl")
 
 
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+@pytest.mark.parametrize(
+    "command", [["repair"], ["edit", "--local-version", "a" * 20], ["edit", "--plat", "manylinux_2_17_x86_64"]]
+)
+def test_an_output_name_that_is_too_long_for_a_file(command, flags, tmp_path):
+    wheel = make_wheel(tmp_path, {EXTENSION: elf.library(tmp_path / "_ext.so", "")}, name="n" * 220, tag=TAG)
+    output = new_folder(tmp_path)
+    result = truewheel(*command, *flags, "-w", output, wheel, status=1)
+    assert "limit of 255" in result.stderr
+    assert (result.stdout, list(output.iterdir())) == ("", [])
+
+
 def test_binaries_of_another_architecture_than_the_name_says(tmp_path):
     assert_refused(wheel_with(tmp_path, "", cc=elf.AARCH64_CC), tmp_path, "aarch64")
 
