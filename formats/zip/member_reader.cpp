@@ -31,9 +31,12 @@ void MemberReader::seek_towards(uint64_t offset) const {
     const Checkpoint& nearest = *(std::ranges::upper_bound(checkpoints_, target.offset, {}, offset_of) - 1);
     target = nearest.block;
     window = nearest.window;
+  } else if (entry_.has_rare_method()) {
+    target.offset = 0;
   }
   if (offset >= piece_offset_ && target.offset <= piece_offset_ + piece_.size()) return;
   if (inflater_) inflater_->resume(target, window);
+  decoder_.reset();
   piece_ = {};
   piece_offset_ = target.offset;
 }
@@ -43,6 +46,9 @@ bool MemberReader::advance(size_t wanted) const {
   piece_ = {};
   if (inflater_) {
     piece_ = inflater_->next(wanted);
+  } else if (entry_.has_rare_method()) {
+    if (!decoder_) decoder_ = std::make_unique<RareDecoder>(archive_, entry_);
+    piece_ = decoder_->next();
   } else {
     stored_piece_.resize(std::min<uint64_t>({wanted, 256 * 1024, entry_.size - piece_offset_}));
     archive_.read_into(entry_.data_offset + piece_offset_, stored_piece_.data(), stored_piece_.size());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/deflate/inflater.h"
+#include "formats/zip/rare_decoder.h"
 #include "formats/zip/zip_archive.h"
 
 namespace truewheel {
@@ -39,11 +40,12 @@ class MemberReader final : public ByteSource {
   const ByteSource& archive_;
   const ZipEntry& entry_;
   ByteSink observe_;
-  std::unique_ptr<Inflater> inflater_;  // Null for a stored member.
+  std::unique_ptr<Inflater> inflater_;  // Null unless the member is deflated.
   std::vector<BlockStart> blocks_;
   std::vector<Checkpoint> checkpoints_;
 
   // Reading is logically const; these only remember where it has been.
+  mutable std::unique_ptr<RareDecoder> decoder_;  // Made when first needed, and again to go back.
   mutable std::string stored_piece_;
   mutable std::string_view piece_;
   mutable uint64_t piece_offset_ = 0;

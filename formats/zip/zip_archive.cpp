@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
@@ -25,22 +26,9 @@ constexpr uint64_t max_directory_size = 512 << 20;
 constexpr uint64_t overflowed = 0xFFFFFFFF;  // The real value is in the ZIP64 extra field.
 constexpr uint64_t best_deflate_ratio = 1032;
 constexpr uint16_t flag_encrypted = 1;
+constexpr uint16_t flag_lzma_end_mark = 2;
 constexpr uint16_t flag_descriptor = 8;
-
-class DefectList {
- public:
-  explicit DefectList(std::vector<ZipDefect>& defects) : defects_(defects) {}
-  void add(std::string message, bool only_for_pypi = false) {
-    // A writer that has a defect has it in every member, so a few examples of each severity are enough.
-    constexpr ptrdiff_t most = 10;
-    if (std::ranges::count(defects_, only_for_pypi, &ZipDefect::only_for_pypi) < most) {
-      defects_.push_back({std::move(message), only_for_pypi});
-    }
-  }
-
- private:
-  std::vector<ZipDefect>& defects_;
-};
+constexpr uint16_t flag_utf8 = 0x800;
 
 struct Directory {
   uint64_t count;
@@ -68,6 +56,11 @@ Header read_shared_fields(ByteReader& reader) {
           reader.u32(), reader.u32(), reader.u16(), reader.u16()};
 }
 
+/// Some writers repeat both sizes in every local header's ZIP64 field, as in protobuf's wheels, and uv takes that.
+bool repeats_local_sizes(ByteReader values, const std::vector<uint64_t*>& fields) {
+  return fields.size() == 2 && values.remaining() == 16 && values.u64() == *fields[0] && values.u64() == *fields[1];
+}
+
 /// Replaces each overflowed field from the ZIP64 extra field. Returns whether there is one.
 bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const std::string& name, DefectList& defects) {
   bool found = false;
@@ -77,6 +70,7 @@ bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const s
     ByteReader values(list.take(std::min<uint64_t>(length, list.remaining())), "a ZIP64 field");
     if (id != 1) continue;
     if (std::exchange(found, true)) defects.add(fmt::format("`{}` has two ZIP64 fields", name));
+    if (repeats_local_sizes(values, fields)) continue;
     for (uint64_t* field : fields) {
       if (*field == overflowed) *field = values.u64();
     }
@@ -110,7 +104,12 @@ Directory find_directory(const ByteSource& source, DefectList& defects) {
   const std::string locator_bytes = source.read(directory_end - std::min(directory_end, locator_size), locator_size);
   if (ByteReader locator(locator_bytes, "the ZIP64 locator"); locator.u32() == locator_signature) {
     locator.skip(4);
-    const uint64_t record_at = locator.u64();
+    uint64_t record_at = locator.u64();
+    // Bytes before the archive move the record from where the locator says, but it still ends at the locator.
+    const uint64_t usual_place = directory_end - std::min(directory_end, locator_size + end64_size);
+    if (record_at < usual_place && ByteReader(source.read(usual_place, 4), "").u32() == end64_signature) {
+      record_at = usual_place;
+    }
     const std::string record_bytes = source.read(record_at, end64_size, "the ZIP64 end record");
     ByteReader record(record_bytes, "the ZIP64 end record");
     if (record.u32() != end64_signature) fail("the ZIP64 end record is not where its locator says");
@@ -130,6 +129,20 @@ Directory find_directory(const ByteSource& source, DefectList& defects) {
   return directory;
 }
 
+RareMethod rare_method_of(const Header& header, const std::string& name) {
+  switch (header.method) {
+    case 0:
+    case 8:
+      return RareMethod::none;
+    case 12:
+      return RareMethod::bzip2;
+    case 14:
+      return (header.flags & flag_lzma_end_mark) != 0 ? RareMethod::lzma_with_end_mark : RareMethod::lzma;
+    default:
+      fail("`{}` uses compression method {}; wheels use only stored and deflate", name, header.method);
+  }
+}
+
 ZipEntry read_central_header(ByteReader& reader, Header& header, DefectList& defects) {
   if (reader.u32() != central_signature) fail("the central directory is damaged");
   reader.skip(2);  // The version that made it.
@@ -143,11 +156,11 @@ ZipEntry read_central_header(ByteReader& reader, Header& header, DefectList& def
   if (!reader.take(comment_length).empty()) defects.add(fmt::format("`{}` has a comment", name), true);
 
   if ((header.flags & flag_encrypted) != 0) fail("`{}` is encrypted", name);
-  if (header.method != 0 && header.method != 8) {
-    fail("`{}` uses compression method {}; wheels use only stored and deflate", name, header.method);
-  }
-  if (header.method == 0 ? header.size != header.compressed_size
-                         : header.size / best_deflate_ratio > header.compressed_size) {
+  const RareMethod rare_method = rare_method_of(header, name);
+  if (rare_method != RareMethod::none) {
+    defects.add(fmt::format("`{}` is compressed with {}", name, rare_method == RareMethod::bzip2 ? "bzip2" : "LZMA"));
+  } else if (header.method == 0 ? header.size != header.compressed_size
+                                : header.size / best_deflate_ratio > header.compressed_size) {
     fail("`{}` claims {} bytes, which its {} bytes of data cannot hold", name, header.size, header.compressed_size);
   }
   const unsigned usual_mode = name.ends_with('/') ? 0755 : 0644;
@@ -158,7 +171,8 @@ ZipEntry read_central_header(ByteReader& reader, Header& header, DefectList& def
           .compressed_size = header.compressed_size,
           .time = header.time,
           .mode = (unix_mode & 0777) != 0 ? unix_mode & 0777 : usual_mode,
-          .is_link = S_ISLNK(unix_mode)};
+          .is_link = S_ISLNK(unix_mode),
+          .rare_method = rare_method};
 }
 
 /// Fills in `local` from the record that follows a streamed member's data, and returns that record's length.
@@ -217,7 +231,33 @@ void read_local_headers(const ByteSource& source, const std::vector<Header>& hea
   arrive_at(directory_start, "the central directory");
 }
 
+/// A name that is not marked as UTF-8 is in code page 437, and Python reads it so. But many tools write UTF-8 without
+/// the mark, and text in that code page is hardly ever valid UTF-8.
+void decode_unmarked_name(std::string& name, DefectList& defects) {
+  constexpr std::u16string_view upper_half =
+      u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒ"
+      u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
+      u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
+      u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+  std::string decoded;
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    decoded += byte < 0x80 ? std::string(1, c) : utf8_of(upper_half[byte - 0x80]);
+  }
+  if (decoded == name) return;
+  if (!is_utf8(name)) name = decoded;
+  defects.add(fmt::format("the name `{}` is not marked as UTF-8", name));
+}
+
 }  // namespace
+
+void DefectList::add(std::string message, bool only_for_pypi) {
+  // A writer that has a defect has it in every member, so a few examples of each severity are enough.
+  constexpr ptrdiff_t most = 10;
+  if (std::ranges::count(defects_, only_for_pypi, &ZipDefect::only_for_pypi) < most) {
+    defects_.push_back({std::move(message), only_for_pypi});
+  }
+}
 
 DosTime dos_time_from_unix(int64_t seconds) {
   const auto clamped = static_cast<time_t>(std::clamp<int64_t>(seconds, 315532800, 4354819198));
@@ -227,12 +267,16 @@ DosTime dos_time_from_unix(int64_t seconds) {
   return date << 16 | static_cast<uint32_t>(utc.tm_hour << 11 | utc.tm_min << 5 | utc.tm_sec / 2);
 }
 
-DosTime valid_dos_time(DosTime time) {
+int64_t unix_time_from_dos(DosTime time) {
   const auto field = [&](unsigned shift, unsigned bits) {
     return static_cast<int>(time >> shift & ((1U << bits) - 1));
   };
   tm utc{field(0, 5) * 2, field(5, 6), field(11, 5), field(16, 5), field(21, 4) - 1, field(25, 7) + 80};
-  return dos_time_from_unix(timegm(&utc));
+  return timegm(&utc);
+}
+
+DosTime valid_dos_time(DosTime time) {
+  return dos_time_from_unix(unix_time_from_dos(time));
 }
 
 ZipArchive read_zip(const ByteSource& source) {
@@ -253,6 +297,9 @@ ZipArchive read_zip(const ByteSource& source) {
     defects.add(fmt::format("the end record counts {} members; there are {}", directory.count, headers.size()));
   }
   read_local_headers(source, headers, directory.offset + directory.shift, archive.entries, defects);
+  for (size_t i = 0; i < headers.size(); ++i) {
+    if ((headers[i].flags & flag_utf8) == 0) decode_unmarked_name(archive.entries[i].name, defects);
+  }
   return archive;
 }
 

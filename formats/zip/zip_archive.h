@@ -20,12 +20,17 @@ constexpr uint64_t max_expanded_size = uint64_t{256} << 30;
 using DosTime = uint32_t;
 /// UTC, kept within the years 1980 to 2107 that ZIP can express.
 DosTime dos_time_from_unix(int64_t seconds);
+/// Fields that are out of range carry over.
+int64_t unix_time_from_dos(DosTime time);
 /// The same time, or a near one when its fields are out of range.
 DosTime valid_dos_time(DosTime time);
 
+/// What pip reads besides stored and deflated members. uv and PyPI do not, so such a member is never copied as it is.
+enum class RareMethod : uint8_t { none, bzip2, lzma, lzma_with_end_mark };
+
 struct ZipEntry {
   std::string name;
-  bool deflated = false;  // Otherwise stored.
+  bool deflated = false;  // Otherwise stored, unless there is a `rare_method`.
   uint32_t crc = 0;
   uint64_t size = 0;
   uint64_t compressed_size = 0;
@@ -33,7 +38,9 @@ struct ZipEntry {
   DosTime time = 0;
   unsigned mode = 0644;  // Permission bits.
   bool is_link = false;
+  RareMethod rare_method = RareMethod::none;
 
+  bool has_rare_method() const { return rare_method != RareMethod::none; }
   bool is_folder() const { return name.ends_with('/'); }
 };
 
@@ -41,6 +48,16 @@ struct ZipEntry {
 struct ZipDefect {
   std::string message;
   bool only_for_pypi = false;  // Otherwise uv refuses it too.
+};
+
+class DefectList {
+ public:
+  explicit DefectList(std::vector<ZipDefect>& defects) : defects_(defects) {}
+  /// Keeps only the first few of each severity.
+  void add(std::string message, bool only_for_pypi = false);
+
+ private:
+  std::vector<ZipDefect>& defects_;
 };
 
 struct ZipArchive {

@@ -2,51 +2,15 @@
 
 #include <set>
 
+#include "base/system/scratch.h"
 #include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "base/text/utf8.h"
-#include "formats/python/installed_path.h"
 #include "formats/zip/member_reader.h"
+#include "repair/wheel/member_names.h"
 
 namespace truewheel {
 namespace {
-
-constexpr size_t longest_path = 4096;  // PATH_MAX.
-
-void require_installable_names(const std::vector<ZipEntry>& entries) {
-  Problems problems;
-  std::unordered_map<std::string, const ZipEntry*> places;
-  std::set<std::string_view> folders;
-  for (const ZipEntry& entry : entries) {
-    const std::string_view path =
-        std::string_view(entry.name).substr(0, entry.name.size() - (entry.is_folder() ? 1 : 0));
-    if (path.size() > longest_path) fail("a member's name is over the limit of {} bytes", longest_path);
-    if (!is_plain_relative_path(path)) {
-      problems.add("the member `{}` has an unsafe name: it is absolute, or has `..`, `.`, `\\` or a control character",
-                   entry.name);
-    } else if (!is_utf8(path)) {
-      problems.add("the name of the member `{}` is not UTF-8", entry.name);
-    }
-    const auto [place, is_new] = places.emplace(entry.is_folder() ? entry.name : installed_path(entry.name), &entry);
-    if (!is_new && place->second->name == entry.name) {
-      problems.add("duplicate member: `{}` is in the archive twice", entry.name);
-    } else if (!is_new) {
-      problems.add("duplicate member: `{}` and `{}` install to the same place", place->second->name, entry.name);
-    }
-  }
-  for (const auto& [place, entry] : places) {
-    std::string_view folder = place;
-    do {
-      folder = folder.substr(0, folder.rfind('/') == std::string_view::npos ? 0 : folder.rfind('/'));
-    } while (!folder.empty() && folders.insert(folder).second);
-  }
-  for (const std::string_view folder : folders) {
-    const auto file = places.find(std::string(folder));
-    if (file != places.end()) problems.add("`{}` is both a file and a folder", file->second->name);
-  }
-  problems.raise_if_any();
-}
 
 std::string only_dist_info(const std::vector<ZipEntry>& entries) {
   std::set<std::string> found;
@@ -69,7 +33,7 @@ Wheel Wheel::open(const std::string& path) {
 
 Wheel::Wheel(ZipArchive archive, std::string_view file_name)
     : archive_(std::move(archive)), name_(parse_wheel_name(file_name)) {
-  require_installable_names(entries());
+  settle_member_names(archive_);
   dist_info_ = only_dist_info(entries());
   for (size_t i = 0; i < entries().size(); ++i) index_.emplace(entries()[i].name, i);
   for (const char* required : {"/WHEEL", "/METADATA"}) {
@@ -92,13 +56,21 @@ std::string Wheel::read(const std::string& member) const {
   return read_member(archive_, entry(member));
 }
 
+std::shared_ptr<const File> Wheel::unpacked(const ZipEntry& entry) const {
+  ScratchFolder scratch;
+  File file = File::create(scratch.new_path());
+  MemberReader(*archive_.file, entry, [&](std::string_view piece) { file.append(piece); }).finish();
+  file.close();
+  return std::make_shared<const File>(File::open(file.path()));
+}
+
 std::vector<std::string> Wheel::turn_links_into_copies() {
   std::vector<std::string> notes;
   for (ZipEntry& entry : archive_.entries) {
     if (!entry.is_link) continue;
     const ZipEntry* target = &entry;
     for (size_t hop = 0; hop < max_link_hops && target != nullptr && target->is_link; ++hop) {
-      const std::string text = target->size <= longest_path ? read(target->name) : "";
+      const std::string text = target->size <= max_member_name ? read(target->name) : "";
       target = text.starts_with('/') ? nullptr : find(normal_path(join_path(folder_of(target->name), text)));
     }
     if (target == nullptr || target->is_link) {

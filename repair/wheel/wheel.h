@@ -9,7 +9,8 @@
 
 namespace truewheel {
 
-/// An open wheel whose names are safe to install. Opening it reads headers only.
+/// An open wheel whose names are safe to install. Its entries are the members as installers see them; see
+/// member_names.h. Opening it reads only headers, and members that share a place.
 class Wheel {
  public:
   /// Fails, naming the file and the cause, on anything an installer could not install. A missing file is refused.
@@ -29,6 +30,8 @@ class Wheel {
   /// These fail when there is no such member.
   const ZipEntry& entry(const std::string& member) const;
   std::string read(const std::string& member) const;
+  /// The member's content, in a file that has no name and goes when it is closed.
+  std::shared_ptr<const File> unpacked(const ZipEntry& entry) const;
 
   /// pip installs a symlink as a small text file. From here on each link to a file of the wheel reads as a copy of
   /// that file, and any other link as that text. Returns a sentence about each.

@@ -57,6 +57,8 @@ def archives():
         with mock.patch("zipfile.ZIP64_LIMIT", zip64_limit), zipfile.ZipFile(output, "w") as archive:
             archive.writestr("demo/", "")
             archive.writestr("demo/é.txt", TEXT, zipfile.ZIP_DEFLATED)
+            archive.writestr("demo/bzip2", TEXT[:99], zipfile.ZIP_BZIP2)
+            archive.writestr("demo/lzma", TEXT[:99], zipfile.ZIP_LZMA)
             archive.writestr("demo-1.0.dist-info/RECORD", "stored")
         yield output.getvalue()
 
@@ -68,6 +70,9 @@ def metadata():
     yield "Cuda_Toolkit[cudart, nvrtc] (>=13.0,!=13.1.*); extra == 'gpu' and sys_platform == \"linux\""
     yield from ("1!2.3rc4.post5.dev6+ROCm-7", "~=1.2, ==1.*, ===x, <2a1", "demo-1.0.data/platlib/demo/a.so")
     yield '\ufeffsource = "${A:-${B:-é}}/$${c}"\r\n'
+    yield "Metadata-Version: 2.5\nImport-Name: a.b; private\nLicense-File: a/b\nProject-URL: A, b\nDynamic: Summary"
+    yield from ("(mit OR GPL-2.0+ WITH LLVM-exception) AND LicenseRef-a", 'text/markdown (a); variant="GFM"')
+    yield from ("https://a:b@[::1]:80/c", '"B, A" <a.b@example.org>', "[gui_scripts]\n; a\nb = c.d:e [f, g]\n  h\n")
     rule = {"needed_by": ["a/*"], "optional": False}
     record = {"format": 1, "exclude": ["libcuda.so.1"], "optional_members": ["a/b*"]}
     record["libraries"] = [{"name": "liba.so.1", "member": "a/liba.so.1", "aliases": ["liba.so"], **rule}]

@@ -19,7 +19,7 @@ void fuzz(std::string_view input) {
       reader.finish();
       return first_half + second_half;
     });
-    if (!content) continue;
+    if (!content || entry.has_rare_method()) continue;
     const std::string_view data = input.substr(entry.data_offset, entry.compressed_size);
     require(*content == (entry.deflated ? inflate_with_zlib(data, entry.size).content : std::string(data)),
             "a member that passes has the content that zlib sees");
