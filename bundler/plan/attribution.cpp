@@ -31,7 +31,7 @@ void plan_attribution(const WheelContents& wheel, const SourceFiles& sources, Pl
     if (addition.file() == nullptr) continue;
     const std::string& path = addition.file()->path;
     const SourceFile& source = sources.at(path);
-    plan.sbom.push_back({addition.member, source.sha256, source.package});
+    plan.sbom.push_back({addition.member, source.sha256, source.package, base_name(path)});
     if (!source.package || source.package->licence_files.empty()) {
       if (source.executable || has_text(base_name(path), ".so")) unlicensed.insert(path);
       continue;

@@ -40,7 +40,8 @@ void read_conda_record(const std::string& prefix, const std::string& path, Owner
   try {
     const Json record = parse_json(text);
     Package package{.name = record.at("name"), .version = record.at("version"), .licence = record.value("license", "")};
-    package.purl = package_url("conda", package.name, package.version);
+    package.purl = package_url("conda", package.name, package.version,
+                               {{"build", record.value("build", "")}, {"subdir", record.value("subdir", "")}});
     // conda leaves licence texts in its package cache.
     const std::string unpacked =
         record.value("extracted_package_dir", record.value("link", Json::object()).value("source", ""));

@@ -2,14 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/text/escapes.h"
 #include "base/text/text.h"
 #include "bundler/provenance/databases.h"
 
 namespace truewheel {
 
-std::string package_url(std::string_view kind, std::string_view name, std::string_view version) {
-  return fmt::format("pkg:{}/{}@{}", kind, percent_encode(name, ":"), percent_encode(version, ":"));
+std::string package_url(std::string_view kind, std::string_view name, std::string_view version,
+                        const std::map<std::string, std::string>& qualifiers) {
+  std::string url = fmt::format("pkg:{}/{}", kind, percent_encode(name, ":"));
+  if (!version.empty()) url += "@" + percent_encode(version, ":");
+  char separator = '?';
+  for (const auto& [key, value] : qualifiers) {
+    if (!value.empty()) url += fmt::format("{}{}={}", std::exchange(separator, '&'), key, percent_encode(value, ":"));
+  }
+  return url;
 }
 
 std::map<std::string, Package> owning_packages(const std::vector<std::string>& files, const Sysroot& sysroot) {

@@ -20,7 +20,8 @@ struct Package {
 /// or rpm. Files that no package owns are left out.
 std::map<std::string, Package> owning_packages(const std::vector<std::string>& files, const Sysroot& sysroot);
 
-/// `pkg:<kind>/<name>@<version>`, with name and version escaped.
-std::string package_url(std::string_view kind, std::string_view name, std::string_view version);
+/// `pkg:<kind>/<name>@<version>?<key>=<value>&...`, escaped, and without the parts that are empty.
+std::string package_url(std::string_view kind, std::string_view name, std::string_view version,
+                        const std::map<std::string, std::string>& qualifiers = {});
 
 }  // namespace truewheel

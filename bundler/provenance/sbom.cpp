@@ -1,12 +1,45 @@
 #include "bundler/provenance/sbom.h"
 
+#include <fmt/chrono.h>
+
+#include <ctime>
+
 #include "base/bytes/digest.h"
+#include "base/errors/error.h"
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "formats/python/requirement.h"
+#include "formats/spdx/licence_expression.h"
 
 namespace truewheel {
 namespace {
+
+/// Older RPM and conda packages name licences in their own words, such as `GPLv2+`.
+Json licence_json(const std::string& stated) {
+  try {
+    return {{"expression", normal_licence_expression(stated)}};
+  } catch (const Error&) {
+    return {{"license", {{"name", stated}}}};
+  }
+}
+
+/// `1.2.3` for `libx.so.1.2.3`; "" when the name has none.
+std::string version_in_file_name(const std::string& name) {
+  constexpr std::string_view lead = ".so.";
+  const size_t at = name.find(lead);
+  return at != std::string::npos && glob_matches("[0-9]*", name.substr(at + lead.size()))
+             ? name.substr(at + lead.size())
+             : "";
+}
+
+std::string timestamp_text(int64_t seconds) {
+  constexpr int64_t end_of_year_9999 = 253402300799;
+  const auto clamped = static_cast<time_t>(std::min(seconds, end_of_year_9999));
+  tm utc{};
+  gmtime_r(&clamped, &utc);
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", utc);
+}
 
 Json component_json(const SbomComponent& component) {
   Json json{{"type", "library"}, {"bom-ref", component.member}, {"name", base_name(component.member)}};
@@ -14,7 +47,12 @@ Json component_json(const SbomComponent& component) {
     json["name"] = package->name;
     json["version"] = package->version;
     json["purl"] = package->purl;
-    if (!package->licence.empty()) json["licenses"].push_back({{"license", {{"name", package->licence}}}});
+    if (!package->licence.empty()) json["licenses"].push_back(licence_json(package->licence));
+  } else {
+    const std::string version = version_in_file_name(component.source_name);
+    if (!version.empty()) json["version"] = version;
+    json["purl"] = package_url("generic", component.source_name, version,
+                               {{"checksum", "sha256:" + to_hex(component.source_sha256)}});
   }
   json["properties"] = {{{"name", "truewheel:member"}, {"value", component.member}},
                         {{"name", "truewheel:source-sha256"}, {"value", to_hex(component.source_sha256)}}};
@@ -39,7 +77,7 @@ std::string wheel_url(const WheelName& wheel) {
 }  // namespace
 
 std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& components,
-                      const std::optional<std::string>& earlier, const ShippedHash& hash_of) {
+                      const std::optional<std::string>& earlier, const ShippedHash& hash_of, int64_t time) {
   std::map<std::string, Json> by_member = earlier ? components_of(*earlier) : std::map<std::string, Json>();
   for (const SbomComponent& component : components) by_member[component.member] = component_json(component);
   Json list = Json::array();
@@ -58,9 +96,22 @@ std::string sbom_text(const WheelName& wheel, const std::vector<SbomComponent>& 
   return json_text({{"bomFormat", "CycloneDX"},
                     {"specVersion", "1.5"},
                     {"version", 1},
-                    {"metadata", {{"component", subject}, {"tools", {{"components", Json::array({tool})}}}}},
+                    {"metadata",
+                     {{"timestamp", timestamp_text(time)},
+                      {"component", subject},
+                      {"tools", {{"components", Json::array({tool})}}}}},
                     {"components", list},
                     {"dependencies", Json::array({{{"ref", purl}, {"dependsOn", references}}})}});
+}
+
+std::set<std::string> members_in_sbom(const std::string& text) {
+  try {
+    std::set<std::string> members;
+    for (const auto& [member, component] : components_of(text)) members.insert(member);
+    return members;
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 std::string sbom_for_version(const std::string& text, const WheelName& wheel) {

@@ -39,13 +39,24 @@ std::string text_at(const Sysroot& root, const std::string& path) {
   return read_file_if_present(resolved(root, path)).value_or("");
 }
 
-/// "deb/debian", "rpm/almalinux".
-std::string purl_kind(const Sysroot& root, const std::string& type) {
-  const std::string release = text_at(root, "/etc/os-release");
+/// A variable of os-release(5), without its quotes.
+std::string release_value(std::string_view release, const std::string& name) {
   for (const std::string_view line : split_lines(release)) {
-    if (line.starts_with("ID=")) return type + "/" + replace_all(line.substr(3), "\"", "");
+    if (line.starts_with(name + "=")) return join(split_list(line.substr(name.size() + 1), "\"'"), "");
   }
-  return type;
+  return "";
+}
+
+/// For example `pkg:rpm/almalinux/openssl-libs@1.1.1k-12.el8?arch=x86_64&distro=almalinux-8.10&epoch=1`.
+/// Scanners choose their list of advisories by `distro`.
+std::string system_package_url(const Sysroot& root, const std::string& type, const Package& package,
+                               std::map<std::string, std::string> qualifiers) {
+  std::string release = text_at(root, "/etc/os-release");
+  if (release.empty()) release = text_at(root, "/usr/lib/os-release");
+  const std::string system = release_value(release, "ID");
+  const std::string version = release_value(release, "VERSION_ID");
+  qualifiers["distro"] = system.empty() || version.empty() ? system : system + "-" + version;
+  return package_url(system.empty() ? type : type + "/" + system, package.name, package.version, qualifiers);
 }
 
 /// Debian's copyright files point to shared copies of the long licences.
@@ -67,13 +78,15 @@ std::vector<std::string> debian_licence_files(const Sysroot& root, const std::st
 Package debian_package(const Sysroot& root, std::string_view status, const std::string& list) {
   const std::vector<std::string> parts = split(list, ':');
   Package package{.name = parts[0], .licence_files = debian_licence_files(root, parts[0])};
+  std::string architecture;
   const std::string heading = "\nPackage: " + package.name + "\n";
   for (size_t at = status.find(heading); at != std::string_view::npos; at = status.find(heading, at + 1)) {
     const Metadata fields(status.substr(at + 1, status.find("\n\n", at + 1) - at));
     if (parts.size() > 1 && fields.value("Architecture") != parts[1]) continue;
     package.version = fields.value("Version").value_or("");
+    architecture = fields.value("Architecture").value_or("");
   }
-  package.purl = package_url(purl_kind(root, "deb"), package.name, package.version);
+  package.purl = system_package_url(root, "deb", package, {{"arch", architecture}});
   return package;
 }
 
@@ -106,16 +119,18 @@ void find_apk_owners(OwnerSearch& search, const Sysroot& root) {
   const ListedPaths wanted = listed_paths(search, root);
   const std::string database = wanted.empty() ? "" : text_at(root, "/lib/apk/db/installed");
   Package package;
+  std::string architecture;
   std::string folder;
   for (const std::string_view line : split_lines(database)) {
     const std::string value(line.substr(std::min<size_t>(line.size(), 2)));
     if (line.starts_with("P:")) package = {.name = value};
     if (line.starts_with("V:")) package.version = value;
+    if (line.starts_with("A:") || line.empty()) architecture = value;
     if (line.starts_with("L:")) package.licence = value;
     if (line.starts_with("F:")) folder = "/" + value;
     const auto found = line.starts_with("R:") ? wanted.find(join_path(folder, value)) : wanted.end();
     if (found == wanted.end()) continue;
-    package.purl = package_url(purl_kind(root, "apk"), package.name, package.version);
+    package.purl = system_package_url(root, "apk", package, {{"arch", architecture}});
     package.licence_files = licence_files_in(resolved(root, "/usr/share/licenses/" + package.name));
     search.claim(found->second, package);
   }
@@ -132,13 +147,17 @@ void find_rpm_owners(OwnerSearch& search, const Sysroot& root) {
   parallel_for(wanted.size(), [&](size_t i) {
     replies[i] =
         run_process({"rpm", "--dbpath", resolved(root, database), "--query", "--file", wanted[i].first, "--queryformat",
-                     R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n[%{FILEFLAGS:fflags} %{FILENAMES}\n])"});
+                     R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n%{ARCH}\n%|EPOCH?{%{EPOCH}}|\n)"
+                     R"([%{FILEFLAGS:fflags} %{FILENAMES}\n])"});
   });
   for (size_t i = 0; i < wanted.size(); ++i) {
     const std::vector<std::string> lines = split(replies[i].output, '\n');
-    if (!replies[i].succeeded() || lines.size() < 3) continue;
-    Package package{lines[0], lines[1], package_url(purl_kind(root, "rpm"), lines[0], lines[1]), lines[2]};
-    for (const std::string& line : std::span(lines).subspan(3)) {
+    if (!replies[i].succeeded() || lines.size() < 5) continue;
+    Package package{.name = lines[0], .version = lines[1], .licence = lines[2]};
+    const std::string& epoch = lines[4];
+    package.purl = system_package_url(root, "rpm", package, {{"arch", lines[3]}, {"epoch", epoch}});
+    if (!epoch.empty()) package.version.insert(0, epoch + ":");  // A purl has it apart from the version.
+    for (const std::string& line : std::span(lines).subspan(5)) {
       const size_t space = line.find(' ');
       if (space == std::string::npos || !has_text(line.substr(0, space), "l")) continue;
       if (const std::string file = resolved(root, line.substr(space + 1)); is_file(file)) {

@@ -8,12 +8,16 @@
 namespace truewheel {
 namespace {
 
-std::optional<DosTime> source_date() {
+std::optional<int64_t> source_date() {
   const std::optional<std::string> text = environment_variable("SOURCE_DATE_EPOCH");
   if (!text) return std::nullopt;
   const std::optional<uint64_t> seconds = parse_unsigned(trim(*text));
   if (!seconds) refuse("`SOURCE_DATE_EPOCH` must be a number of seconds, not `{}`", *text);
-  return dos_time_from_unix(static_cast<int64_t>(std::min<uint64_t>(*seconds, INT64_MAX)));
+  return static_cast<int64_t>(std::min<uint64_t>(*seconds, INT64_MAX));
+}
+
+DosTime latest_time(const Wheel& wheel) {
+  return std::ranges::max(wheel.entries(), {}, &ZipEntry::time).time;
 }
 
 std::vector<OutputMember> carried_members(const Wheel& wheel, const Plan& plan) {
@@ -60,11 +64,21 @@ std::string output_dist_info(const Wheel& wheel, const Plan& plan) {
 }
 
 bool rewrites_sbom(const Wheel& wheel, const Plan& plan) {
-  return !plan.sbom.empty() || (!plan.elf_edits.empty() && wheel.find(wheel.dist_info() + sbom_file) != nullptr);
+  const std::string sbom = wheel.dist_info() + sbom_file;
+  if (!plan.sbom.empty()) return true;
+  if (wheel.find(sbom) == nullptr) return false;
+  if (!plan.elf_edits.empty()) return true;
+  if (plan.text_edits.empty()) return false;
+  const std::set<std::string> listed = members_in_sbom(wheel.read(sbom));
+  return std::ranges::any_of(plan.text_edits, [&](const TextEdit& edit) { return listed.contains(edit.member); });
+}
+
+int64_t output_time(const Wheel& wheel) {
+  return source_date().value_or(unix_time_from_dos(valid_dos_time(latest_time(wheel))));
 }
 
 std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan) {
-  const DosTime latest = std::ranges::max(wheel.entries(), {}, &ZipEntry::time).time;
+  const DosTime latest = latest_time(wheel);
   const std::string dist_info = output_dist_info(wheel, plan);
   const auto in_dist_info = [&](const OutputMember& member) { return member.name.starts_with(dist_info + "/"); };
 
@@ -83,8 +97,10 @@ std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan) {
       {OutputMember::Kind::record, dist_info + "/RECORD", record != nullptr ? record->mode : 0644, latest});
 
   // libzip stores a time as seconds, so one that is no date, such as all zeros, would not come back as it was.
-  const std::optional<DosTime> fixed_time = source_date();
-  for (OutputMember& member : members) member.time = fixed_time.value_or(valid_dos_time(member.time));
+  const std::optional<int64_t> fixed_time = source_date();
+  for (OutputMember& member : members) {
+    member.time = fixed_time ? dos_time_from_unix(*fixed_time) : valid_dos_time(member.time);
+  }
   return members;
 }
 

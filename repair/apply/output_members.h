@@ -25,6 +25,9 @@ struct OutputMember {
 /// SBOM and RECORD come last. Times are `SOURCE_DATE_EPOCH`, or else the input's, its latest for what is new.
 std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan);
 
+/// When the output counts as made, in seconds since 1970: `SOURCE_DATE_EPOCH`, or else the input's latest time.
+int64_t output_time(const Wheel& wheel);
+
 /// The output's `.dist-info`, which the plan may rename.
 std::string output_dist_info(const Wheel& wheel, const Plan& plan);
 

@@ -17,9 +17,10 @@ void require_only_planned_changes(const Wheel& input, const Plan& plan, const Wh
   std::set<std::string> to_change;
   for (const Addition& addition : plan.additions) to_add.insert(addition.member);
   for (const MemberEdit& edit : plan.elf_edits) to_change.insert(edit.member);
+  const bool has_new_sbom = rewrites_sbom(input, plan);
   const auto writers_own = [&](const ZipEntry* entry) {
     return entry->name == output.record_name() || belongs_to_record(input.dist_info(), entry->name) ||
-           (rewrites_sbom(input, plan) &&
+           (has_new_sbom &&
             (entry->name == input.dist_info() + sbom_file || entry->name == output.dist_info() + sbom_file));
   };
   for (const TextEdit& edit : plan.text_edits) {

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import cache, elf
 from support.conda import conda
+from support.declared import manifest
 from support.install import install
 from support.repairs import EXTENSION, TAG, bundled, repair, wheel_with
 from support.tool import run, truewheel
@@ -45,6 +46,7 @@ def test_a_debian_library_has_its_package_and_copyright_file(tmp_path):
     assert sbom["bomFormat"] == "CycloneDX"
     assert sbom["metadata"]["component"]["purl"].startswith("pkg:pypi/demo@1.0")
     assert_owner(repaired, "deb", "libyaml-0-2", run("dpkg-query", "-Wf", "${Version}", "libyaml-0-2:amd64").stdout)
+    assert purls(repaired)[0].endswith("?arch=amd64&distro=debian-12")
     assert Path("/usr/share/doc/libyaml-0-2/copyright").read_bytes() in licence_texts(repaired)
 
 
@@ -64,6 +66,33 @@ def test_unowned_libraries_are_listed_by_hash_and_reported_as_having_no_licence(
         assert re.search(rf"(?is)licen[cs]e.*{name[:6]}|{name[:6]}[^\n]*licen[cs]e", log)
     assert str(chain.system) not in sbom
     assert licence_texts(repaired) == []
+
+
+def test_an_unowned_library_has_a_version_and_an_identifier(chain, tmp_path):
+    leaf, _ = components(sbom_of(repair(chain.wheel, tmp_path)))
+    digest = hashlib.sha256(chain.leaf.read_bytes()).hexdigest()
+    assert (leaf["version"], leaf["purl"]) == ("2.0.1", f"pkg:generic/libleaf.so.2.0.1@2.0.1?checksum=sha256:{digest}")
+
+
+@pytest.mark.parametrize(("epoch", "time"), [(None, "2024-05-06T07:08:10Z"), (1_700_000_001, "2023-11-14T22:13:21Z")])
+def test_the_timestamp_is_not_the_clocks(epoch, time, chain, tmp_path):
+    variables = {"SOURCE_DATE_EPOCH": epoch, "TZ": "FAR-13:45"}
+    repaired = repair(chain.wheel, tmp_path, env=variables)
+    assert sbom_of(repaired)["metadata"]["timestamp"] == time
+    assert repair(repaired, tmp_path, env=variables).read_bytes() == repaired.read_bytes()
+
+
+@pytest.mark.parametrize("more", [[], ["--local-version", "x"]])
+def test_a_patch_of_a_bundled_file_brings_its_hash_up_to_date(more, tmp_path):
+    (tmp_path / "table.txt").write_text("old\n")
+    declared = manifest(tmp_path, '[[file]]\nsource = "table.txt"\ndest = "demo/table.txt"')
+    repaired = repair(wheel_with(tmp_path, "", "-lyaml"), tmp_path, declared)
+    (tmp_path / "a.patch").write_text("--- a/demo/table.txt\n+++ b/demo/table.txt\n@@ -1 +1 @@\n-old\n+new\n")
+    truewheel("edit", "--patch", tmp_path / "a.patch", *more, "-w", tmp_path / "edited", repaired)
+    edited = only_wheel(tmp_path / "edited")
+    hashes = {component["bom-ref"]: component["hashes"][0]["content"] for component in components(sbom_of(edited))}
+    assert len(hashes) == 2 and read_member(edited, "demo/table.txt") == b"new\n"
+    assert hashes == {member: hashlib.sha256(read_member(edited, member)).hexdigest() for member in hashes}
 
 
 def test_the_wheels_own_licence_and_sboms_stay(tmp_path):
@@ -90,8 +119,9 @@ def test_a_library_of_an_rpm_in_a_sysroot(tmp_path):
 Name: pick-libs
 Version: 3.1
 Release: 2
+Epoch: 4
 Summary: A library
-License: MIT
+License: GPLv2+ and BSD
 AutoReqProv: no
 %description
 %install
@@ -104,8 +134,13 @@ install -D {tmp_path}/COPYING %{{buildroot}}/usr/share/licenses/pick-libs/COPYIN
     run("rpmbuild", "-bb", "--define", f"_topdir {tmp_path}/rpm", tmp_path / "pick.spec")
     (package,) = tmp_path.glob("rpm/RPMS/*/pick-libs-3*.rpm")
     run("rpm", "--root", root, "--dbpath", "/var/lib/rpm", "--install", "--nodeps", package)
+    (root / "etc").mkdir()
+    (root / "etc/os-release").write_text('ID="almalinux"\nVERSION_ID="8.10"\n')
     repaired = repair(wheel_with(tmp_path, "", library), tmp_path, "--sysroot", root)
-    assert_owner(repaired, "rpm", "pick-libs", "3.1-2")
+    (component,) = components(sbom_of(repaired))
+    assert component["purl"] == "pkg:rpm/almalinux/pick-libs@3.1-2?arch=x86_64&distro=almalinux-8.10&epoch=4"
+    assert component["version"] == "4:3.1-2"
+    assert component["licenses"] == [{"license": {"name": "GPLv2+ and BSD"}}]
     assert licence_texts(repaired) == [LICENCE]
 
 
@@ -115,14 +150,17 @@ def test_a_library_of_an_apk_in_a_sysroot(tmp_path):
     library = elf.library(root / "usr/lib/libpick.so.1", "")
     files = {
         "lib/apk/db/installed": b"P:other\nV:1-r0\nF:opt\nR:libpick.so.1\n\n"
-        b"P:pick\nV:3.1-r2\nA:x86_64\nL:MIT\no:pick\nF:usr/lib\nR:libpick.so.1\nF:usr/share/licenses/pick\nR:COPYING\n\n",
+        b"P:pick\nV:3.1-r2\nA:x86_64\nL:mit or Zlib\no:pick\n"
+        b"F:usr/lib\nR:libpick.so.1\nF:usr/share/licenses/pick\nR:COPYING\n\n",
         "usr/share/licenses/pick/COPYING": LICENCE,
     }
     for name, data in files.items():
         (root / name).parent.mkdir(parents=True)
         (root / name).write_bytes(data)
     repaired = repair(wheel_with(tmp_path, "", library), tmp_path, "--sysroot", root)
-    assert_owner(repaired, "apk", "pick", "3.1-r2")
+    (component,) = components(sbom_of(repaired))
+    assert component["purl"] == "pkg:apk/pick@3.1-r2?arch=x86_64"
+    assert component["licenses"] == [{"expression": "MIT OR Zlib"}]
     assert licence_texts(repaired) == [LICENCE]
 
 
@@ -136,7 +174,13 @@ def test_a_library_of_a_conda_package(tmp_path):
 
 @pytest.mark.slow
 def test_the_sbom_is_valid_cyclonedx(chain, tmp_path):
-    sbom = sbom_of(repair(wheel_with(tmp_path, "", chain.mid, "-lyaml", "-lgomp", elf.rpath(chain.system)), tmp_path))
+    metadata = "Metadata-Version: 2.4\nName: pick\nVersion: 3.1\nLicense-Expression: MIT OR LicenseRef-Pick\n"
+    library = elf.library(tmp_path / "libpick.so.1", "")
+    members = {"libpick.so.1": library, "pick-3.1.dist-info/METADATA": metadata}
+    site = install(make_wheel(tmp_path, members, name="pick", version="3.1"), tmp_path / "site-packages")
+    flags = [chain.mid, library, "-lyaml", "-lgomp", elf.rpath(chain.system), elf.rpath(site)]
+    sbom = sbom_of(repair(wheel_with(tmp_path, "", *flags), tmp_path))
+    assert [{"expression": "MIT OR LicenseRef-Pick"}] in [component.get("licenses") for component in components(sbom)]
     validate = """
 import sys
 from cyclonedx.schema import SchemaVersion
