@@ -46,7 +46,7 @@ std::string Assembly::trusted_hash(const ZipEntry& entry) const {
 }
 
 bool Assembly::is_copied(const OutputMember& member) const {
-  return member.kind == OutputKind::from_input && member.edit.empty() &&
+  return member.kind == OutputKind::from_input && member.edit.empty() && !member.entry->has_rare_method() &&
          (member.entry->deflated || member.entry->size == 0 || !reads_everything());
 }
 
@@ -81,8 +81,13 @@ void Assembly::make(OutputMember& member) {
     if (content != nullptr) remove_tree(content->path);
     return;
   }
-  member.made = member.kind == OutputKind::from_file ? maker_.from_file(*member.source, member.edit)
-                                                     : maker_.from_member(wheel_, *member.entry, content, member.edit);
+  if (member.kind == OutputKind::from_file) {
+    member.made = maker_.from_file(*member.source, member.edit);
+  } else if (member.entry->has_rare_method() && member.edit.empty()) {
+    member.made = maker_.from_bytes(wheel_.unpacked(*member.entry));
+  } else {
+    member.made = maker_.from_member(wheel_, *member.entry, content, member.edit);
+  }
   release(member);
   member.made.finish_hash();
 }
@@ -113,7 +118,7 @@ std::string Assembly::sbom() const {
   };
   const auto edit = std::ranges::find(plan_.text_edits, wheel_.dist_info() + sbom_file, &TextEdit::member);
   const std::optional<std::string> earlier = edit != plan_.text_edits.end() ? edit->text : scan_.contents.sbom;
-  return sbom_text(plan_.output_name, plan_.sbom, earlier, hash_of);
+  return sbom_text(plan_.output_name, plan_.sbom, earlier, hash_of, output_time(wheel_));
 }
 
 std::string Assembly::record() const {
