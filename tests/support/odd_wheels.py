@@ -16,6 +16,8 @@ WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 CODE = "value = 1\n"
 MARK = "\ufeff"
 NOT_UTF8 = "\udce9"  # Becomes the byte 0xE9.
+# For a judge that starts many times: compiling its modules takes longer than judging.
+WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": None}
 
 
 def odd_wheel(folder, *, name="demo-1.0", tag="py3-none-any", more=(), method=zipfile.ZIP_DEFLATED, **changes):

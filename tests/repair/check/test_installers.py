@@ -17,6 +17,7 @@ from support.odd_wheels import (
     METADATA,
     NOT_UTF8,
     WHEEL,
+    WITH_BYTECODE,
     errors_of_each,
     odd_wheel,
     spelled_as,
@@ -189,7 +190,7 @@ def test_the_cases_are_true_of_pip(topic, tmp_path):
     pip = [cache.environment(PIP) / "bin/python", "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
 
     def refusal(wheel):
-        result = run(*pip, "--prefix", wheel.parent / "prefix", wheel, status=None)
+        result = run(*pip, "--prefix", wheel.parent / "prefix", wheel, status=None, env=WITH_BYTECODE)
         return result.returncode and result.stderr
 
     assert_verdicts(topic, tmp_path, lambda wheels: map(refusal, wheels), ONLY_PIP)

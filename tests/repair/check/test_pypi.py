@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import cache
-from support.odd_wheels import CODE, INFO, MARK, METADATA, NOT_UTF8, errors_of_each, odd_wheel
+from support.odd_wheels import CODE, INFO, MARK, METADATA, NOT_UTF8, WITH_BYTECODE, errors_of_each, odd_wheel
 from support.tool import REPO, run
 
 JUDGES = ("twine==7.0.0", "packaging==26.4", "email-validator==2.4.0", "trove-classifiers==2026.9.21.13")
@@ -87,7 +87,7 @@ VALUES = {
 
 
 def judge(*arguments):
-    return json.loads(run(cache.environment(*JUDGES) / "bin/python", *arguments).stdout)
+    return json.loads(run(cache.environment(*JUDGES) / "bin/python", *arguments, env=WITH_BYTECODE).stdout)
 
 
 def with_fields(text, form="2.5"):
