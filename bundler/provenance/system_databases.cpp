@@ -143,12 +143,12 @@ void find_rpm_owners(OwnerSearch& search, const Sysroot& root) {
   std::string database = "/usr/lib/sysimage/rpm";
   if (list_folder(resolved(root, database)).empty()) database = "/var/lib/rpm";
   if (wanted.empty() || list_folder(resolved(root, database)).empty() || !find_program("rpm")) return;
+  const std::string format = R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n%{ARCH}\n%|EPOCH?{%{EPOCH}}|\n)"
+                             R"([%{FILEFLAGS:fflags} %{FILENAMES}\n])";
   std::vector<ProcessResult> replies(wanted.size());
   parallel_for(wanted.size(), [&](size_t i) {
-    replies[i] =
-        run_process({"rpm", "--dbpath", resolved(root, database), "--query", "--file", wanted[i].first, "--queryformat",
-                     R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n%{ARCH}\n%|EPOCH?{%{EPOCH}}|\n)"
-                     R"([%{FILEFLAGS:fflags} %{FILENAMES}\n])"});
+    replies[i] = run_process(
+        {"rpm", "--dbpath", resolved(root, database), "--query", "--file", wanted[i].first, "--queryformat", format});
   });
   for (size_t i = 0; i < wanted.size(); ++i) {
     const std::vector<std::string> lines = split(replies[i].output, '\n');
