@@ -139,7 +139,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {FindingCode::program_unportable, "program-unportable", Severity::warning, AfterRepair::no_worse,
      "It starts only where the user has that interpreter. Name one that every system has."},
     {FindingCode::program_not_executable, "program-not-executable", Severity::warning, AfterRepair::gone,
-     "pip keeps the mode that the wheel gives. `truewheel repair` makes it executable."},
+     "Pack it with the mode 0100755. `truewheel repair` does so."},
     {FindingCode::program_foreign, "program-foreign", Severity::note, AfterRepair::no_worse,
      "Nothing is wrong if the package never starts it on the user's machine."},
 };

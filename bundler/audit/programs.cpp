@@ -10,9 +10,9 @@ namespace truewheel {
 namespace {
 
 void audit_mode(const Member& program, Findings& findings) {
-  if ((program.mode & 0111) != 0) return;
+  if ((program.mode & 0111) != 0 && program.mode_has_type) return;
   findings.add(FindingCode::program_not_executable, program.name,
-               fmt::format("`{}` is a program, but its mode does not let it be executed", program.name));
+               fmt::format("`{}` is a program, but with its mode pip does not make it executable", program.name));
 }
 
 void audit_loader(const Member& program, const Target& target, bool is_optional, Findings& findings) {

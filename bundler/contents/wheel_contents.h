@@ -23,6 +23,7 @@ struct Member {
   uint32_t crc = 0;
   unsigned mode = 0644;
   bool is_link = false;
+  bool mode_has_type = true;              // Without one, pip ignores the mode.
   std::string sha256;                     // Raw; empty when the member was not hashed.
   std::shared_ptr<const ElfFile> elf;     // Null unless it is an ELF file, and was read.
   std::vector<std::string> dlopen_names;  // See `LibraryNameScanner`.

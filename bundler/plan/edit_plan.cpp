@@ -20,9 +20,9 @@ bool promises_libraries(const std::string& platform) {
 
 /// A requirement or one of its extras that is gone may be what brought a sibling that some binary needs.
 bool drops_requirement(const WheelContents& wheel, const Plan& plan) {
-  const auto edit = std::ranges::find(plan.text_edits, wheel.dist_info + "/METADATA", &TextEdit::member);
-  if (edit == plan.text_edits.end()) return false;
-  const std::vector<Requirement> after = requirements_of(Metadata(edit->text));
+  const std::optional<std::string> edited = plan.edited_text(wheel.dist_info + "/METADATA");
+  if (!edited) return false;
+  const std::vector<Requirement> after = requirements_of(Metadata(*edited));
   return std::ranges::any_of(requirements_of(Metadata(wheel.metadata)), [&](const Requirement& old) {
     return std::ranges::none_of(
         after, [&](const Requirement& kept) { return kept.name == old.name && kept.extras == old.extras; });

@@ -54,8 +54,8 @@ void follow_members(Manifest& declarations) {
 }  // namespace
 
 void plan_one_site(const WheelContents& wheel, Manifest& declarations, Plan& plan) {
-  const auto edit = std::ranges::find(plan.text_edits, wheel.dist_info + "/WHEEL", &TextEdit::member);
-  const bool root_is_purelib = says_root_is_purelib(edit != plan.text_edits.end() ? edit->text : wheel.wheel_info);
+  const bool root_is_purelib =
+      says_root_is_purelib(plan.edited_text(wheel.dist_info + "/WHEEL").value_or(wheel.wheel_info));
   if (!has_link_across(plan, root_is_purelib) && !has_package_in_both(wheel, plan, root_is_purelib)) return;
 
   if (root_is_purelib) set_wheel_field(wheel, "Root-Is-Purelib", {"false"}, "its root joins platlib", plan);

@@ -1,5 +1,6 @@
 #include "bundler/plan/plan.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/text/posix_path.h"
@@ -36,6 +37,20 @@ std::string Addition::origin() const {
 
 Addition text_addition(const std::string& member, const std::string& text, const std::string& reason) {
   return {.member = member, .content = FromText{text}, .size = text.size(), .reason = reason};
+}
+
+std::optional<std::string> Plan::edited_text(const std::string& member) const {
+  const auto edit = std::ranges::find(text_edits, member, &TextEdit::member);
+  return edit == text_edits.end() ? std::nullopt : std::optional(edit->text);
+}
+
+void Plan::edit_text(const TextEdit& edit) {
+  const auto earlier = std::ranges::find(text_edits, edit.member, &TextEdit::member);
+  if (earlier == text_edits.end()) {
+    text_edits.push_back(edit);
+  } else {
+    *earlier = {edit.member, edit.text, earlier->reason + "; " + edit.reason};
+  }
 }
 
 std::string Plan::renamed(const std::string& member) const {

@@ -99,6 +99,10 @@ struct Plan {
   std::map<std::string, std::map<std::string, std::string>> suppliers;
   std::vector<std::string> warnings;
 
+  /// What a member is to hold, if its text is edited.
+  std::optional<std::string> edited_text(const std::string& member) const;
+  /// Takes the place of an earlier edit of that member, and keeps its reason.
+  void edit_text(const TextEdit& edit);
   /// The output's name for a member of the input.
   std::string renamed(const std::string& member) const;
 };

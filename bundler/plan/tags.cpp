@@ -91,12 +91,9 @@ void plan_tags(const WheelContents& wheel, const Target& target, const Policy& b
 void set_wheel_field(const WheelContents& wheel, const std::string& field, const std::vector<std::string>& values,
                      const std::string& reason, Plan& plan) {
   const std::string member = wheel.dist_info + "/WHEEL";
-  auto edit = std::ranges::find(plan.text_edits, member, &TextEdit::member);
-  if (edit == plan.text_edits.end()) edit = plan.text_edits.insert(edit, {member, wheel.wheel_info});
-  Metadata info(edit->text);
+  Metadata info(plan.edited_text(member).value_or(wheel.wheel_info));
   info.set(field, values);
-  edit->text = info.text();
-  edit->reason += (edit->reason.empty() ? "" : "; ") + reason;
+  plan.edit_text({member, info.text(), reason});
 }
 
 void retag(const WheelContents& wheel, const std::vector<std::string>& platforms, Plan& plan) {

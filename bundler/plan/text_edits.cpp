@@ -17,18 +17,12 @@ namespace truewheel {
 namespace {
 
 std::string planned_text(const EditedWheel& wheel, const Plan& plan, const std::string& member) {
-  const auto edit = std::ranges::find(plan.text_edits, member, &TextEdit::member);
-  return edit == plan.text_edits.end() ? wheel.access.text(member) : edit->text;
+  const std::optional<std::string> edited = plan.edited_text(member);
+  return edited ? *edited : wheel.access.text(member);
 }
 
 void rewrite(const EditedWheel& wheel, const TextEdit& edit, Plan& plan) {
-  if (edit.text == planned_text(wheel, plan, edit.member)) return;
-  const auto earlier = std::ranges::find(plan.text_edits, edit.member, &TextEdit::member);
-  if (earlier == plan.text_edits.end()) {
-    plan.text_edits.push_back(edit);
-  } else {
-    *earlier = {edit.member, edit.text, earlier->reason + "; " + edit.reason};
-  }
+  if (edit.text != planned_text(wheel, plan, edit.member)) plan.edit_text(edit);
 }
 
 /// These fields are repeated in the file name, and have flags of their own.
@@ -164,13 +158,11 @@ void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan
 }
 
 void plan_mark_removal(const WheelContents& wheel, Plan& plan) {
-  const MemberAccess access{.text = [&](const std::string& member) {
-    return member.ends_with("/WHEEL") ? wheel.wheel_info : wheel.metadata;
-  }};
-  const EditedWheel edited{wheel, access};
-  for (const std::string& member : {wheel.dist_info + "/METADATA", wheel.dist_info + "/WHEEL"}) {
-    const std::string text(without_mark(planned_text(edited, plan, member)));
-    rewrite(edited, {member, text, "installers cannot read it with a byte order mark"}, plan);
+  for (const auto& [file, original] : {std::pair{"/METADATA", &wheel.metadata}, {"/WHEEL", &wheel.wheel_info}}) {
+    const std::string member = wheel.dist_info + file;
+    const std::string text = plan.edited_text(member).value_or(*original);
+    if (mark_of(text).empty()) continue;
+    plan.edit_text({member, std::string(without_mark(text)), "installers cannot read it with a byte order mark"});
   }
 }
 

@@ -172,6 +172,7 @@ ZipEntry read_central_header(ByteReader& reader, Header& header, DefectList& def
           .time = header.time,
           .mode = (unix_mode & 0777) != 0 ? unix_mode & 0777 : usual_mode,
           .is_link = S_ISLNK(unix_mode),
+          .mode_has_type = (unix_mode & S_IFMT) != 0,
           .rare_method = rare_method};
 }
 

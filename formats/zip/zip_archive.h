@@ -38,6 +38,7 @@ struct ZipEntry {
   DosTime time = 0;
   unsigned mode = 0644;  // Permission bits.
   bool is_link = false;
+  bool mode_has_type = true;  // pip ignores permission bits that do not also say "a regular file".
   RareMethod rare_method = RareMethod::none;
 
   bool has_rare_method() const { return rare_method != RareMethod::none; }

@@ -89,9 +89,12 @@ bool is_read_at(ScanDepth depth, const ZipEntry& entry) {
 
 Inspection inspect_member(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, const std::string& keep_at,
                           Progress* progress) {
-  Inspection result{
-      .member = {
-          .name = entry.name, .size = entry.size, .crc = entry.crc, .mode = entry.mode, .is_link = entry.is_link}};
+  Inspection result{.member = {.name = entry.name,
+                               .size = entry.size,
+                               .crc = entry.crc,
+                               .mode = entry.mode,
+                               .is_link = entry.is_link,
+                               .mode_has_type = entry.mode_has_type}};
   try {
     if (is_read_at(depth, entry)) read_content(wheel, entry, depth, keep_at, progress, result);
   } catch (const Error& error) {

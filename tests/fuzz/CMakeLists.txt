@@ -14,6 +14,7 @@ pkg_check_modules(
   REQUIRED
   IMPORTED_TARGET
   fmt
+  libarchive
   libcrypto
   libcurl
   libdeflate
@@ -43,12 +44,16 @@ part(bytes base/bytes/*.cpp)
 part(system base/system/*.cpp base/log/*.cpp)
 part(tokens formats/elf/path_tokens.cpp)
 part(elf formats/elf/*.cpp)
-part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp)
+part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp formats/zip/rare_decoder.cpp)
 # Tracing each comparison in loops over megabytes takes most of the time, and reveals no magic number.
 target_compile_options(deflate_part PRIVATE -fno-sanitize-coverage=trace-cmp)
 part(zip formats/zip/zip_archive.cpp)
 part(metadata formats/python/*.cpp bundler/manifest/declarations_file.cpp bundler/manifest/variables.cpp)
 part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp remote/http/reply_body.cpp)
+part(fields formats/internet/*.cpp formats/spdx/*.cpp)
+include("${repository}/cmake/Embed.cmake")
+file(GLOB spdx_lists CONFIGURE_DEPENDS "${repository}/formats/spdx/*.txt")
+embed_text(fields_part spdx.inc ${spdx_lists})
 part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.
@@ -64,6 +69,6 @@ fuzz_target(inflate deflate bytes system)
 fuzz_target(block_reuse deflate bytes system)
 target_compile_options(block_reuse PRIVATE -fno-sanitize-coverage=trace-cmp)
 fuzz_target(zip zip deflate bytes system)
-fuzz_target(metadata metadata tokens bytes json system variables)
+fuzz_target(metadata metadata fields tokens bytes json system variables)
 fuzz_target(index_page index json system variables)
 fuzz_target(patch patch)

@@ -1,5 +1,8 @@
 """A wheel's programs start on the user's machine as they did before the repair, or get a finding."""
 
+import os
+import zipfile
+
 import pytest
 from support import elf, musl
 from support.declared import PORTABLE, VALUE, codes, findings
@@ -32,6 +35,18 @@ def test_a_program_without_the_right_to_execute_gets_it(member, build):
     assert codes(wheel) == {"program-not-executable"}
     site = install(repair(wheel, build.folder), build.folder / "site", "pip")
     run(site / member.replace("demo-1.0.data/scripts", "bin"), status=42)
+
+
+def test_pip_ignores_a_mode_that_has_no_file_type(build):
+    typed = build.wheel({"demo/tool": elf.program(build.folder / "tool", MAIN)}, tag=PORTABLE)
+    wheel = build.folder / typed.name
+    with zipfile.ZipFile(typed) as old, zipfile.ZipFile(wheel, "w") as new:
+        for entry in old.infolist():
+            entry.external_attr = 0o755 << 16
+            new.writestr(entry, old.read(entry))
+    assert not os.access(install(wheel, build.folder / "before", "pip") / "demo/tool", os.X_OK)
+    assert codes(wheel) == {"program-not-executable"}
+    run(install(repair(wheel, build.folder), build.folder / "after", "pip") / "demo/tool", status=42)
 
 
 @pytest.mark.parametrize(
