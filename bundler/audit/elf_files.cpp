@@ -8,8 +8,18 @@
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/path_tokens.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
+namespace {
+
+/// One copy in site-packages and one outside, as a repair makes them. Under one name, a process loads only the first.
+bool is_bundled_on_both_sides(const std::vector<std::string>& copies) {
+  return copies.size() == 2 && base_name(copies[0]) == base_name(copies[1]) &&
+         is_in_site_packages(installed_path(copies[0])) != is_in_site_packages(installed_path(copies[1]));
+}
+
+}  // namespace
 
 void audit_elf_files(const Resolution& resolution, const Target& target, Findings& findings) {
   for (const Binary* binary : resolution.binaries) {
@@ -63,7 +73,7 @@ void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Fi
   }
   for (auto& [identity, members] : copies) {
     std::erase_if(members, [](const std::string& member) { return has_text(member, "/glibc-hwcaps/"); });
-    if (members.size() > 1) {
+    if (members.size() > 1 && !is_bundled_on_both_sides(members)) {
       findings.add(FindingCode::duplicate_library, members[0], join_quoted(members) + " are copies of one library");
     }
   }

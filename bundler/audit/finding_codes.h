@@ -103,7 +103,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {FindingCode::libpython_needed, "libpython-needed", Severity::error, AfterRepair::gone,
      "Do not link libpython; many Pythons lack it. `truewheel repair` removes the need."},
     {FindingCode::libpython_program, "libpython-program", Severity::warning, AfterRepair::no_worse,
-     "The program runs only where Python has a shared library on the loader's path."},
+     "It runs only where Python has a shared library on the loader's path."},
     {FindingCode::declared_missing, "declared-missing", Severity::error, AfterRepair::gone,
      "Repair the wheel with the manifest, on a machine that has it."},
     {FindingCode::declared_unreachable, "declared-unreachable", Severity::error, AfterRepair::gone,

@@ -3,9 +3,9 @@
 #include <elf.h>
 
 #include "base/text/text.h"
-#include "bundler/policy/musl_symbols.h"
 #include "bundler/resolve/violations.h"
 #include "formats/elf/loader_features.h"
+#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -31,12 +31,6 @@ std::vector<std::string> reasons_unloadable(const Binary& binary, Libc libc) {
   if (libc == Libc::glibc && binary.is_extension_module() && binary.elf->has_flag(DF_1_NOOPEN)) {
     reasons.emplace_back("is linked with `-z nodlopen`, so Python cannot import it");
   }
-  if (libc == Libc::musl) {
-    std::vector<std::string> symbols = imports_from_system(binary);
-    std::erase_if(symbols, [](const std::string& symbol) { return !is_glibc_only(symbol); });
-    if (!symbols.empty())
-      reasons.push_back(fmt::format("uses {}, which glibc has and musl lacks", join_quoted(symbols)));
-  }
   for (const Need& need : binary.needs) {
     if (need.hindrance != Hindrance::none) reasons.push_back(hindrance_text(need));
   }
@@ -46,27 +40,32 @@ std::vector<std::string> reasons_unloadable(const Binary& binary, Libc libc) {
 }  // namespace
 
 void audit_loading(const Resolution& resolution, Findings& findings) {
+  const auto report = [&](const Binary& binary, const std::string& reason) {
+    findings.add(binary.optional ? FindingCode::optional_unmet : FindingCode::unloadable, binary.member,
+                 fmt::format("`{}` {}", binary.member, reason), {reason});
+  };
   for (const Binary* binary : resolution.binaries) {
-    for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) {
-      findings.add(binary->optional ? FindingCode::optional_unmet : FindingCode::unloadable, binary->member,
-                   fmt::format("`{}` {}", binary->member, reason), {reason});
-    }
+    for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) report(*binary, reason);
+  }
+  if (resolution.target.libc != Libc::musl) return;
+  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
+    if (is_glibc_only(symbol)) report(*binary, fmt::format("uses `{}`, which glibc has and musl lacks", symbol));
   }
 }
 
 void audit_musl_release(const Resolution& resolution, Findings& findings) {
   if (resolution.target.libc != Libc::musl) return;
-  constexpr std::string_view oldest_in_use = "1.2.3";
+  const auto report = [&](const Binary& binary, const std::string& what, std::string_view release) {
+    findings.add(FindingCode::musl_release, binary.member,
+                 fmt::format("`{}` needs musl {} for {}", binary.member, release, what), {what});
+  };
   for (const Binary* binary : resolution.binaries) {
-    const auto report = [&](const std::string& what, std::string_view release) {
-      findings.add(FindingCode::musl_release, binary->member,
-                   fmt::format("`{}` needs musl {} for {}", binary->member, release, what), {what});
-    };
-    if (needs_packed_relocations(*binary->elf)) report("its packed relocations (DT_RELR)", "1.2.4");
-    for (const std::string& symbol : imports_from_system(*binary)) {
-      const std::optional<std::string_view> release = first_musl_with(symbol);
-      if (release && compare_naturally(*release, oldest_in_use) > 0) report("`" + symbol + "`", *release);
-    }
+    if (needs_packed_relocations(*binary->elf)) report(*binary, "its packed relocations (DT_RELR)", "1.2.4");
+  }
+  constexpr std::string_view oldest_in_use = "1.2.3";
+  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
+    const std::optional<std::string_view> release = first_musl_with(symbol);
+    if (release && compare_naturally(*release, oldest_in_use) > 0) report(*binary, "`" + symbol + "`", *release);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/library_names.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -26,10 +27,10 @@ void audit_loader(const Member& program, const Target& target, bool is_optional,
                            program.name, loader, usual));
 }
 
-/// Installers replace `#!python` with the environment's own, and leave any other line as it is.
+/// In `.data/scripts`, installers replace `#!python` with the environment's own, and leave any other line as it is.
 void audit_script(const Member& script, Findings& findings) {
   audit_mode(script, findings);
-  if (script.shebang.starts_with("python")) return;
+  if (script.shebang.starts_with("python") && scheme_path(script.name).scheme == "scripts") return;
   const std::vector<std::string> words = split_list(script.shebang, " \t");
   const std::string interpreter = words.empty() ? "" : words.front();
   if (script.shebang.ends_with('\r')) {
@@ -41,7 +42,8 @@ void audit_script(const Member& script, Findings& findings) {
     findings
         .add(FindingCode::program_unportable, script.name,
              fmt::format("`{}` is started by `{}`, which users' systems may lack", script.name, interpreter))
-        .remedy = "Start a Python script with `#!python`, and any other with `#!/usr/bin/env NAME`.";
+        .remedy =
+        "Start a Python script with `#!python`, in `.data/scripts`, and any other with `#!/usr/bin/env NAME`.";
   }
 }
 
@@ -65,7 +67,7 @@ void audit_foreign_program(const Member& program, const Target& target, bool has
 
 bool is_started(const ElfFile& elf, const std::string& path) {
   const std::string name = base_name(path);
-  if (!elf.loadable || !elf.is_program() || is_extension_module(elf, path) || has_text(name, ".so")) return false;
+  if (!elf.loadable || !elf.is_program() || is_extension_module(elf, path) || is_named_as_library(path)) return false;
   return elf.interpreter || !has_text(name, ".") || is_script(installed_path(path));
 }
 

@@ -58,7 +58,7 @@ void audit_schemes(const WheelContents& wheel, const Resolution& resolution, Fin
                                       fmt::format("the search path from `{}` to `{}` leads nowhere {}", binary->member,
                                                   need.binary->member, where));
       if (are_in_different_sites(binary->member, need.binary->member, root_is_purelib)) {
-        finding.remedy = "`truewheel repair` puts both in platlib.";
+        finding.remedy = "`truewheel repair` puts both in one of them.";
       }
     }
   }

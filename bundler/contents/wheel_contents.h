@@ -27,7 +27,7 @@ struct Member {
   std::string sha256;                     // Raw; empty when the member was not hashed.
   std::shared_ptr<const ElfFile> elf;     // Null unless it is an ELF file, and was read.
   std::vector<std::string> dlopen_names;  // See `LibraryNameScanner`.
-  std::string shebang;                    // What follows `#!` on the first line of a member of `.data/scripts`.
+  std::string shebang;                    // What follows `#!` on the first line of a member that is installed in `bin`.
 };
 
 struct DamagedMember {

@@ -110,6 +110,10 @@ std::vector<std::string> SystemLibraries::system_folders(const std::string& name
   return folders;
 }
 
+bool SystemLibraries::is_built_in(const std::string& host_folder) const {
+  return contains(built_in_folders_, normal_path(host_folder));
+}
+
 bool SystemLibraries::has_built_in(const std::string& name) {
   return std::ranges::any_of(
       built_in_folders_, [&](const std::string& folder) { return probe(join_path(folder, name)).library != nullptr; });

@@ -49,6 +49,7 @@ class SystemLibraries {
   std::vector<std::string> system_folders(const std::string& name, bool skips_built_in = false) const;
   /// Whether the library is where a distribution's own packages put theirs, so that no set-up is needed to find it.
   bool has_built_in(const std::string& name);
+  bool is_built_in(const std::string& host_folder) const;
   /// Replaces `$LIB`, which each distribution compiles into its loader, and `$PLATFORM`.
   std::string expand_tokens(const std::string& entry) const;
   /// The folders to try for a manifest's `search`. With a sysroot, this machine's come last.

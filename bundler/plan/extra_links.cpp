@@ -75,7 +75,7 @@ void link_programs_to_libpython(const Resolution& resolution, ExtraLinksByBinary
   BinariesByName by_file_name;
   for (const Binary* binary : resolution.binaries) by_file_name.emplace(base_name(binary->member), binary);
   for (const Binary* root : resolution.binaries) {
-    if (root->in_interpreter || !root->runs_outside_python() || needs_libpython(root)) continue;
+    if (root->in_interpreter || !root->is_outside_python() || needs_libpython(root)) continue;
     for (const Binary* library : loaded_with(*root, by_file_name)) {
       if (library->in_interpreter && needs_libpython(library)) take_over_libpython(*library, links[root]);
     }

@@ -19,6 +19,7 @@ struct OutsideEntry {
 };
 
 using OutsidePath = std::vector<OutsideEntry>;
+using OutsidePaths = std::vector<const OutsidePath*>;
 
 class FixedFolderFinder {
  public:
@@ -27,7 +28,9 @@ class FixedFolderFinder {
       : libc_(resolution.target.libc), manifest_(manifest), system_(system), links_(links), warnings_(warnings) {
     for (const Binary* binary : resolution.binaries) {
       for (const Need& need : binary->needs) {
-        if (need.binary != nullptr) needers_[need.binary].push_back(binary);
+        if (need.binary == nullptr) continue;
+        needers_[need.binary].push_back(binary);
+        if (!need.binary->is_member() && base_name(need.binary->member) != need.name) renamed_.insert(need.name);
       }
       paths_.emplace(binary, outside_path(*binary));
     }
@@ -37,27 +40,46 @@ class FixedFolderFinder {
     for (const OutsideEntry& outside : paths_.at(&binary)) {
       if (manifest_.is_fixed_folder(outside.entry)) add_unique(links_[&binary].fixed_folders, outside.entry);
     }
-    for (const Need& need : binary.needs) {
-      const bool is_left_to_user =
-          need.supplier == Supplier::excluded || (need.supplier == Supplier::missing && binary.optional);
-      if (is_left_to_user) keep_way_to(need.name, binary, true);
-    }
-    for (const auto* names : {&binary.elf->filtees, &binary.dlopen_names}) {
-      for (const std::string& name : *names) {
-        if (matching_pattern(manifest_.exclude, name) != nullptr)
-          keep_way_to(name, binary, names == &binary.elf->filtees);
+    for (const std::string& name : names_left_to_user(binary)) {
+      if (name.starts_with('/')) {
+        keep_own_folder(name, binary);
+      } else if (!keep_holders(base_name(name), binary)) {
+        keep_possible_holders(base_name(name), binary);
       }
+    }
+    for (const std::string& name : binary.dlopen_names) {
+      if (matching_pattern(manifest_.optional_plugins, name) != nullptr && !is_nvidia_driver(name))
+        keep_holders(name, binary);
     }
   }
 
+  void warn_of_choices() {
+    for (const auto& [entry, warning] : choices_) warnings_.push_back(warning);
+  }
+
  private:
+  std::vector<std::string> names_left_to_user(const Binary& binary) const {
+    std::vector<std::string> names;
+    for (const Need& need : binary.needs) {
+      const bool is_optional = need.supplier == Supplier::missing && binary.optional;
+      if (need.supplier == Supplier::excluded || is_optional) names.push_back(need.name);
+    }
+    const auto is_excluded = [&](const std::string& name) {
+      return matching_pattern(manifest_.exclude, name) != nullptr;
+    };
+    std::ranges::copy_if(binary.elf->filtees, std::back_inserter(names), is_excluded);
+    std::ranges::copy_if(binary.dlopen_names, std::back_inserter(names), is_excluded);
+    std::erase_if(names, is_nvidia_driver);
+    return names;
+  }
+
   OutsideEntry outside_entry(const Binary& owner, const std::string& entry) const {
-    std::vector<std::string> folders = folders_on_machine({entry}, owner.found_at, system_);
+    const std::vector<std::string> folders = folders_on_machine({entry}, owner.found_at, system_);
     const Sysroot& sysroot = system_.sysroot();
-    if (!starts_at_origin(entry)) return {&owner, sysroot.target_path(entry), folders};
-    // `..` may follow a link, and then only the resolved path is right.
-    const std::string folder = has_text(entry, "..") ? sysroot.resolve(folders[0]).value_or(folders[0]) : folders[0];
-    return {&owner, normal_path(sysroot.target_path(folder)), folders};
+    // `..` may follow a link, or a folder that only the build has.
+    const std::optional<std::string> resolved = has_text(entry, "..") ? sysroot.resolve(folders.front()) : std::nullopt;
+    const std::string kept = resolved.value_or(starts_at_origin(entry) ? normal_path(folders.front()) : entry);
+    return {&owner, sysroot.target_path(kept), folders};
   }
 
   OutsidePath outside_path(const Binary& binary) const {
@@ -75,10 +97,10 @@ class FixedFolderFinder {
   bool has_private_path(const ElfFile& elf) const { return libc_ == Libc::glibc && elf.runpath.has_value(); }
 
   /// The paths that the binary's own libraries inherit: its own, and those of all that load it, directly or not.
-  std::vector<const OutsidePath*> inherited_paths(const Binary& binary) {
+  OutsidePaths inherited_paths(const Binary& binary) {
     std::vector<const Binary*> loaders{&binary};
     std::unordered_set<const Binary*> seen{&binary};
-    std::vector<const OutsidePath*> paths;
+    OutsidePaths paths;
     for (size_t next = 0; next < loaders.size(); ++next) {
       const Binary* loader = loaders[next];
       if (!has_private_path(*loader->elf) && !paths_.at(loader).empty()) paths.push_back(&paths_.at(loader));
@@ -89,77 +111,95 @@ class FixedFolderFinder {
     return paths;
   }
 
-  void keep_way_to(const std::string& needed, const Binary& binary, bool is_linked) {
-    const std::string name = base_name(needed);
-    if (is_nvidia_driver(name) || system_.has_built_in(name)) return;
-    if (needed.starts_with('/') && !binary.declared_search_path) {  // The need loses its folder, so the path gains it.
-      keep(outside_entry(binary, folder_of(needed)), name);
-      return;
-    }
-    const std::vector<const OutsidePath*> inherited = inherited_paths(binary);
-    std::unordered_set<std::string> followed{name};
-    if (keep_first_holder(paths_.at(&binary), name, inherited, followed)) return;
+  OutsidePaths searched_paths(const Binary& binary) {
+    return has_private_path(*binary.elf) ? OutsidePaths{&paths_.at(&binary)} : inherited_paths(binary);
+  }
 
-    const std::vector<const OutsidePath*> searched =
-        has_private_path(*binary.elf) ? std::vector<const OutsidePath*>{&paths_.at(&binary)} : inherited;
+  /// A need that is a path loses its folder, so the search path gains it.
+  void keep_own_folder(const std::string& path, const Binary& binary) {
+    if (binary.declared_search_path || system_.is_built_in(system_.sysroot().host_path(folder_of(path)))) return;
+    keep(outside_entry(binary, folder_of(path)), base_name(path), binary);
+  }
+
+  /// One search for a library that the user supplies, and for its needs.
+  struct Search {
+    const Binary& needer;
+    OutsidePaths inherited;
+    std::unordered_set<std::string> followed;
+  };
+
+  /// Step 1. Returns whether some entry holds the library.
+  bool keep_holders(const std::string& name, const Binary& binary) {
+    Search search{binary, inherited_paths(binary), {name}};
+    return keep_first_holders({&paths_.at(&binary)}, name, search) ||
+           keep_first_holders(searched_paths(binary), name, search);
+  }
+
+  /// Each path belongs to another way of loading the needer, so each keeps its own first holder.
+  bool keep_first_holders(const OutsidePaths& paths, const std::string& name, Search& search) {
     bool is_found = false;
-    for (const OutsidePath* path : searched) is_found = keep_first_holder(*path, name, inherited, followed) || is_found;
-    if (!is_found && is_linked) {
-      for (const OutsidePath* path : searched) keep_absent_folders(*path, name);
+    for (const OutsidePath* path : paths) {
+      const auto holder = std::ranges::find_if(
+          *path, [&](const OutsideEntry& outside) { return folder_with(name, outside.folders).has_value(); });
+      if (holder == path->end()) continue;
+      is_found = true;
+      const std::string folder = *folder_with(name, holder->folders);
+      if (!system_.is_built_in(folder) && keep(*holder, name, search.needer))
+        follow_needs(join_path(folder, name), search);
     }
-    links_[&binary].inherits_fixed_folder |= std::ranges::any_of(searched, [&](const OutsidePath* path) {
-      return !path->empty() && !links_[path->front().owner].fixed_folders.empty();
-    });
+    return is_found;
   }
 
-  /// Steps 1 and 2. Returns whether the path has the library.
-  bool keep_first_holder(const OutsidePath& path, const std::string& name,
-                         const std::vector<const OutsidePath*>& inherited, std::unordered_set<std::string>& followed) {
-    for (const OutsideEntry& outside : path) {
-      for (const std::string& folder : outside.folders) {
-        if (system_.probe(join_path(folder, name)).library == nullptr) continue;
-        if (keep(outside, name)) follow_needs(join_path(folder, name), inherited, followed);
-        return true;
-      }
+  std::optional<std::string> folder_with(const std::string& name, const std::vector<std::string>& folders) {
+    for (const std::string& folder : folders) {
+      if (system_.probe(join_path(folder, name)).library != nullptr) return folder;
     }
-    return false;
+    return std::nullopt;
   }
 
-  void follow_needs(const std::string& library, const std::vector<const OutsidePath*>& inherited,
-                    std::unordered_set<std::string>& followed) {
-    if (inherited.empty()) return;
+  /// Step 2.
+  void follow_needs(const std::string& library, Search& search) {
     const ElfFile& elf = system_.probe(library).library->elf;
     InstalledFolders none(nullptr);
     const std::vector<std::string> own_folders =
         folders_on_machine(read_search_path(elf, libc_, "", none).entries, library, system_);
     for (const std::string& name : elf.needed) {
-      if (!followed.insert(name).second || is_nvidia_driver(name) || system_.has_built_in(name)) continue;
-      const auto own = std::ranges::find_if(own_folders, [&](const std::string& folder) {
-        return system_.probe(join_path(folder, name)).library != nullptr;
-      });
-      if (own != own_folders.end()) {
-        follow_needs(join_path(*own, name), inherited, followed);
-      } else if (!has_private_path(elf)) {
-        for (const OutsidePath* path : inherited) keep_first_holder(*path, name, inherited, followed);
+      if (!search.followed.insert(name).second || is_nvidia_driver(name) || system_.has_built_in(name)) continue;
+      if (const std::optional<std::string> folder = folder_with(name, own_folders)) {
+        follow_needs(join_path(*folder, name), search);
+        continue;
       }
+      const bool is_inherited = !has_private_path(elf) && keep_first_holders(search.inherited, name, search);
+      if (is_inherited || !renamed_.contains(name)) continue;
+      add_unique(
+          warnings_,
+          fmt::format(
+              "`{0}` is left to the user, and had `{1}` only because the wheel loaded it. That is now bundled under "
+              "another name; `--include {1}` keeps the name",
+              library, name));
     }
   }
 
   /// Step 3.
-  void keep_absent_folders(const OutsidePath& path, const std::string& name) {
-    for (const OutsideEntry& outside : path) {
-      const auto exists = [&](const std::string& folder) { return system_.sysroot().resolve(folder).has_value(); };
-      if (!outside.owner->is_member() || std::ranges::any_of(outside.folders, exists)) continue;
-      if (any_glob_matches({"/tmp/*", "/var/tmp/*"}, normal_path(outside.entry))) {
-        pass_over(outside, name, "a temporary folder");
-      } else {
-        keep(outside, name);
+  void keep_possible_holders(const std::string& name, const Binary& binary) {
+    if (system_.has_built_in(name)) return;
+    const auto exists = [&](const std::string& folder) { return system_.sysroot().resolve(folder).has_value(); };
+    for (const OutsidePath* path : searched_paths(binary)) {
+      for (const OutsideEntry& outside : *path) {
+        if (!outside.owner->is_member() || system_.is_built_in(outside.folders.front())) continue;
+        if (std::ranges::any_of(outside.folders, exists)) {
+          pass_over(outside, name, "a folder that lacks the library on this machine");
+        } else if (any_glob_matches({"/tmp/*", "/var/tmp/*"}, normal_path(outside.entry))) {
+          pass_over(outside, name, "a temporary folder");
+        } else {
+          keep(outside, name, binary);
+        }
       }
     }
   }
 
   /// Returns whether the entry stays.
-  bool keep(const OutsideEntry& outside, const std::string& name) {
+  bool keep(const OutsideEntry& outside, const std::string& name, const Binary& needer) {
     if (!manifest_.is_fixed_folder(outside.entry)) {
       if (!manifest_.finds_fixed_folders) return false;
       if (any_glob_matches({"*/site-packages/*", "*/dist-packages/*"}, outside.entry + "/")) {
@@ -168,25 +208,24 @@ class FixedFolderFinder {
                   "of `--exclude`");
         return false;
       }
-      warn_once(outside,
-                fmt::format("`{}` stays on the search path, as the way to `{}`. If users do not have that folder, set "
-                            "`fixed-folders` in a manifest to those that they do",
-                            outside.entry, name));
+      choices_.insert_or_assign(
+          outside.entry,
+          fmt::format("`{}` stays on the search path, as the way to `{}`. If users do not have that folder, set "
+                      "`fixed-folders` in a manifest to those that they do",
+                      outside.entry, name));
     }
     add_unique(links_[outside.owner].fixed_folders, outside.entry);
+    if (outside.owner != &needer) links_[&needer].inherits_fixed_folder = true;
     return true;
   }
 
   void pass_over(const OutsideEntry& outside, const std::string& name, std::string_view what_it_is) {
     if (!manifest_.finds_fixed_folders || manifest_.is_fixed_folder(outside.entry)) return;
-    warn_once(outside,
-              fmt::format("`{}` is taken off the search path, though it may be the way to `{}`: it is {}. To keep "
-                          "it, list it in a manifest's `fixed-folders`",
-                          outside.entry, name, what_it_is));
-  }
-
-  void warn_once(const OutsideEntry& outside, const std::string& warning) {
-    if (warned_of_.insert(outside.entry).second) warnings_.push_back(warning);
+    choices_.emplace(
+        outside.entry,
+        fmt::format("`{}` is taken off the search path, though it may be the way to `{}`: it is {}. To keep "
+                    "it, list it in a manifest's `fixed-folders`",
+                    outside.entry, name, what_it_is));
   }
 
   Libc libc_;
@@ -196,16 +235,20 @@ class FixedFolderFinder {
   std::vector<std::string>& warnings_;
   std::unordered_map<const Binary*, std::vector<const Binary*>> needers_;
   std::unordered_map<const Binary*, OutsidePath> paths_;
-  std::unordered_set<std::string> warned_of_;
+  std::unordered_set<std::string> renamed_;     // The needed names that are bundled under another.
+  std::map<std::string, std::string> choices_;  // One warning for each entry. That it stays outranks that it goes.
 };
 
 }  // namespace
 
 void link_fixed_folders(const Resolution& resolution, const Manifest& manifest, SystemLibraries& system,
                         ExtraLinksByBinary& links, std::vector<std::string>& warnings) {
-  if (manifest.exclude.empty() && manifest.optional_members.empty() && manifest.fixed_folders.empty()) return;
+  if (manifest.exclude.empty() && manifest.optional_plugins.empty() && manifest.optional_members.empty() &&
+      manifest.fixed_folders.empty())
+    return;
   FixedFolderFinder finder(resolution, manifest, system, links, warnings);
   for (const Binary* binary : resolution.binaries) finder.link(*binary);
+  finder.warn_of_choices();
   // Each file keeps its entries in their old order.
   for (auto& [binary, extra] : links) {
     const std::vector<std::string>& old = binary->search_path.entries;

@@ -1,11 +1,11 @@
 // A repair removes absolute search paths, since they name folders of the build machine. Some name a folder that users
 // have too: `/opt/rocm/lib` is all that leads to an excluded `libamdhip64.so.7`. Such a fixed folder stays.
 //
-// For each library that the user is to supply, and that is not in one of the loader's built-in folders:
+// For each library that the user is to supply:
 //   1. The first entry that holds it stays, in the file that needs it or else in each one that it inherits a path from.
 //      A bundled library that found it through `$ORIGIN` gets the folder that it was taken from.
 //   2. That library's own needs may lean on the same paths, and keep their entries in the same way.
-//   3. If no entry holds it, those stay whose folder this machine lacks, since it may be there on the user's.
+//   3. If neither an entry nor a built-in folder holds it, those stay whose folder this machine lacks.
 //
 // For example, `ext.so` has the RUNPATH `/build/lib:/opt/rocm/lib`, and needs `libhelp.so` from the first folder and
 // the excluded `libamdhip64.so.7` from the second. It ends with the RUNPATH `$ORIGIN/../pkg.libs:/opt/rocm/lib`.

@@ -1,5 +1,9 @@
 #include "bundler/plan/one_site.h"
 
+#include <set>
+#include <unordered_set>
+#include <utility>
+
 #include "base/text/text.h"
 #include "bundler/audit/schemes.h"
 #include "bundler/plan/tags.h"
@@ -30,24 +34,49 @@ bool has_package_in_both(const WheelContents& wheel, const Plan& plan, bool root
          std::ranges::any_of(plan.additions, is_in_both, &Addition::member);
 }
 
-std::string in_platlib(const std::string& member) {
-  const SchemePath path = scheme_path(member);
-  return path.scheme == "purelib" ? in_scheme(member, "platlib", path.rest) : member;
+bool has_binaries_only_in_purelib(const WheelContents& wheel, bool root_is_purelib) {
+  std::set<std::string_view> schemes;
+  for (const Member& member : wheel.members) {
+    if (member.elf && member.elf->loadable) schemes.insert(scheme_of(member.name, root_is_purelib));
+  }
+  return schemes.contains("purelib") && !schemes.contains("platlib");
 }
 
-void follow_members(Manifest& declarations) {
-  const auto follow = [](std::string& name_or_glob) {
-    name_or_glob = replace_all(name_or_glob, "/purelib/", "/platlib/");
-  };
+struct SiteMove {
+  std::string from;
+  std::string to;
+
+  std::string name(const std::string& member) const {
+    const SchemePath path = scheme_path(member);
+    return path.scheme == from ? in_scheme(member, to, path.rest) : member;
+  }
+  std::string glob(const std::string& pattern) const { return replace_all(pattern, "/" + from + "/", "/" + to + "/"); }
+};
+
+void follow_members(const SiteMove& move, Manifest& declarations) {
+  const auto follow = [&](std::string& pattern) { pattern = move.glob(pattern); };
   for (Pattern& pattern : declarations.optional_members) follow(pattern.glob);
   for (SiblingRule& rule : declarations.siblings) std::ranges::for_each(rule.needed_by, follow);
   for (LibraryRule& rule : declarations.libraries) {
-    rule.member = in_platlib(rule.member);
+    rule.member = move.name(rule.member);
     std::ranges::for_each(rule.needed_by, follow);
   }
   for (FileRule& rule : declarations.files) {
-    rule.dest = in_platlib(rule.dest);
-    std::ranges::transform(rule.members, rule.members.begin(), in_platlib);
+    rule.dest = move.name(rule.dest);
+    for (std::string& member : rule.members) member = move.name(member);
+  }
+}
+
+void move_members(const WheelContents& wheel, const SiteMove& move, Plan& plan) {
+  std::unordered_set<std::string_view> taken;  // A file that both sites have stays in both.
+  for (const Member& member : wheel.members) taken.insert(member.name);
+  for (const Member& member : wheel.members) {
+    if (const std::string name = move.name(member.name); !taken.contains(name)) plan.renames[member.name] = name;
+  }
+  for (Addition& addition : plan.additions) addition.member = move.name(addition.member);
+  for (auto& [needer, suppliers] : std::exchange(plan.suppliers, {})) {
+    for (auto& [name, supplier] : suppliers) supplier = move.name(supplier);
+    plan.suppliers[move.name(needer)] = std::move(suppliers);
   }
 }
 
@@ -58,16 +87,13 @@ void plan_one_site(const WheelContents& wheel, Manifest& declarations, Plan& pla
       says_root_is_purelib(plan.edited_text(wheel.dist_info + "/WHEEL").value_or(wheel.wheel_info));
   if (!has_link_across(plan, root_is_purelib) && !has_package_in_both(wheel, plan, root_is_purelib)) return;
 
-  if (root_is_purelib) set_wheel_field(wheel, "Root-Is-Purelib", {"false"}, "its root joins platlib", plan);
-  for (const Member& member : wheel.members) {
-    if (scheme_path(member.name).scheme == "purelib") plan.renames[member.name] = in_platlib(member.name);
+  const bool to_purelib = has_binaries_only_in_purelib(wheel, root_is_purelib);
+  const SiteMove move = to_purelib ? SiteMove{"platlib", "purelib"} : SiteMove{"purelib", "platlib"};
+  if (root_is_purelib != to_purelib) {
+    set_wheel_field(wheel, "Root-Is-Purelib", {to_purelib ? "true" : "false"}, "its root joins " + move.to, plan);
   }
-  for (Addition& addition : plan.additions) addition.member = in_platlib(addition.member);
-  for (auto& [needer, suppliers] : std::exchange(plan.suppliers, {})) {
-    for (auto& [name, supplier] : suppliers) supplier = in_platlib(supplier);
-    plan.suppliers[in_platlib(needer)] = std::move(suppliers);
-  }
-  follow_members(declarations);
+  move_members(wheel, move, plan);
+  follow_members(move, declarations);
 }
 
 }  // namespace truewheel

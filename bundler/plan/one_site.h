@@ -1,8 +1,9 @@
 // Brings a wheel's purelib and platlib together where it relies on their being one folder.
 //
-// For example, `x.data/purelib/pkg/ext.so` is to find `x.libs/` at the root, which is platlib. No search path leads
-// from `lib/python3.N/site-packages` to `lib64/python3.N/site-packages` for every N, so all of `x.data/purelib` becomes
-// `x.data/platlib`. A root that is purelib becomes platlib too. In a virtual environment no file changes its place.
+// For example, `x.data/platlib/pkg/ext.so` is to find `x.libs/` at a root that is purelib. No search path leads from
+// `lib64/python3.N/site-packages` to `lib/python3.N/site-packages` for every N, so the root and all of `x.data/purelib`
+// become platlib. Binaries stay where they are, since they may rely on a sibling there: if all of them are in purelib,
+// the rest joins them. In a virtual environment no file changes its place.
 #pragma once
 
 #include "bundler/manifest/manifest.h"

@@ -23,29 +23,50 @@ bool awaits_place(const Binary* binary) {
   return binary != nullptr && binary->kind == Binary::Kind::needed_library;
 }
 
-/// A program in `.data/scripts` moves into site-packages, as auditwheel has it, unless libraries outside hold it back.
+struct PlacedNeeds {
+  bool inside = false;  // Of site-packages.
+  bool outside = false;
+};
+
+/// Where the libraries are that have their place already, and that the binary needs, also through bundled ones.
+PlacedNeeds placed_needs(const Binary& binary) {
+  PlacedNeeds found;
+  std::vector<const Binary*> pending{&binary};
+  std::unordered_set<const Binary*> seen;
+  for (size_t next = 0; next < pending.size(); ++next) {
+    for (const Need& need : pending[next]->needs) {
+      if (need.sibling != nullptr) found.inside = true;
+      if (need.binary == nullptr || !seen.insert(need.binary).second) continue;
+      if (awaits_place(need.binary)) {
+        pending.push_back(need.binary);
+      } else {
+        (is_in_site_packages(installed_path(need.binary->member)) ? found.inside : found.outside) = true;
+      }
+    }
+  }
+  return found;
+}
+
 bool takes_libraries_outside(const Binary& binary) {
   const std::string_view scheme = scheme_path(binary.member).scheme;
   if (awaits_place(&binary) || (scheme != "data" && scheme != "scripts")) return false;
-  bool needs_one_outside = false;
-  for (const Need& need : binary.needs) {
-    if (need.sibling != nullptr) return false;
-    if (need.binary == nullptr || awaits_place(need.binary)) continue;
-    if (is_in_site_packages(installed_path(need.binary->member))) return false;
-    needs_one_outside = true;
-  }
-  return needs_one_outside || scheme == "data" || !is_script(installed_path(binary.member)) ||
-         !binary.elf->is_program();
+  const PlacedNeeds needs = placed_needs(binary);
+  // As with auditwheel, a command moves into site-packages, unless libraries outside hold it back.
+  const bool is_command = scheme == "scripts" && binary.elf->is_program() && is_script(installed_path(binary.member));
+  const bool moves = is_command && !needs.outside;
+  return !needs.inside && !moves;
 }
 
-std::unordered_set<const Binary*> needed_in_site_packages(const Resolution& resolution) {
+/// Each library that something in site-packages needs, with the first such needer.
+std::unordered_map<const Binary*, const Binary*> needed_in_site_packages(const Resolution& resolution) {
   std::vector<const Binary*> pending;
   std::ranges::copy_if(resolution.binaries, std::back_inserter(pending),
                        [](const Binary* binary) { return !awaits_place(binary) && !takes_libraries_outside(*binary); });
-  std::unordered_set<const Binary*> needed;
+  std::unordered_map<const Binary*, const Binary*> needed;
   for (size_t next = 0; next < pending.size(); ++next) {
     for (const Need& need : pending[next]->needs) {
-      if (awaits_place(need.binary) && needed.insert(need.binary).second) pending.push_back(need.binary);
+      if (awaits_place(need.binary) && needed.emplace(need.binary, pending[next]).second)
+        pending.push_back(need.binary);
     }
   }
   return needed;
@@ -57,7 +78,7 @@ void place_outside_site_packages(Resolution& resolution, const std::string& lib_
                        [](const Binary* binary) { return takes_libraries_outside(*binary); });
   if (pending.empty()) return;
   const std::string folder = in_scheme(pending.front()->member, "data", join_path("libexec", lib_dir));
-  const std::unordered_set<const Binary*> also_inside = needed_in_site_packages(resolution);
+  const auto also_inside = needed_in_site_packages(resolution);
   std::unordered_map<const Binary*, Binary*> placed;
   for (size_t next = 0; next < pending.size(); ++next) {
     for (Need& need : pending[next]->needs) {
@@ -65,8 +86,10 @@ void place_outside_site_packages(Resolution& resolution, const std::string& lib_
       Binary*& copy = placed[need.binary];
       if (copy == nullptr) {
         copy = need.binary;
-        if (also_inside.contains(copy))
+        if (also_inside.contains(copy)) {
+          copy->needed_by = also_inside.at(copy);
           copy = resolution.binaries.emplace_back(&resolution.storage.emplace_back(*copy));
+        }
         copy->member = join_path(folder, base_name(copy->found_at));
         copy->needed_by = pending[next];
         pending.push_back(copy);

@@ -195,6 +195,10 @@ class RepairPlanner {
   }
 
   void plan_member(const Binary& binary, const Linking& linking) {
+    const Member& first = *existing(binary.member);
+    if (first.name != binary.member && !linking.edit.empty() && is_script(installed_path(first.name))) {
+      problems_.add("`{}` and `{}` are one program, which must be edited; pack it once", first.name, binary.member);
+    }
     if (linking.moved_to.empty()) {
       if (!linking.edit.empty()) plan_.elf_edits.push_back({binary.member, linking.edit, join(linking.reasons, "; ")});
       return;
@@ -210,6 +214,12 @@ class RepairPlanner {
     // `.data/data/bin` is the same folder, but only in `.data/scripts` does `#!python` get its interpreter.
     const std::string launcher = in_scheme(script.name, "scripts", base_name(script.name));
     if (launcher != script.name) plan_.renames[script.name] = launcher;
+    if (std::ranges::any_of(wheel_.members,
+                            [](const Member& member) { return scheme_path(member.name).scheme == "data"; })) {
+      plan_.warnings.push_back(fmt::format(
+          "`{}` moves to `{}`. If it looks for the files of `.data/data` from its own place, it will not find them",
+          binary.member, linking.moved_to));
+    }
   }
 
   void plan_bundled(const Binary& binary, const Linking& linking) {

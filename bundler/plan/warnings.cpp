@@ -29,8 +29,10 @@ void warn_about_bundling(const Binary& binary, std::vector<std::string>& warning
 
 void warn_about_need(const Binary& binary, const Need& need, std::vector<std::string>& warnings) {
   if (need.supplier == Supplier::python) {
-    warnings.push_back(fmt::format("`{}` needs `{}`, which many Pythons lack; {}", binary.label(), need.name,
-                                   binary.in_interpreter ? "that need is removed" : "it will not run with those"));
+    warnings.push_back(fmt::format(
+        "`{}` needs `{}`, which many Pythons lack; {}", binary.label(), need.name,
+        binary.in_interpreter ? "that need is removed. If a program of the user's loads the file, `--exclude` keeps it"
+                              : "it will not run with those"));
   }
   const auto is_in_site = [](const Binary& any) { return is_in_site_packages(installed_path(any.member)); };
   if (need.binary != nullptr && is_in_site(binary) && !is_in_site(*need.binary)) {

@@ -47,6 +47,11 @@ std::optional<Libc> libc_of_binaries(const std::vector<const Member*>& binaries,
   return requested && found.contains(*requested) ? *requested : *found.begin();
 }
 
+/// A module loads into a Python of one libc. A library with a compiler's start files was built against one.
+bool depends_on_libc(const Member* member) {
+  return is_module(member) || member->elf->imports_symbol("__cxa_finalize");
+}
+
 /// For binaries that link no libc. glibc's start files, which compilers add to each library, leave this mark.
 bool was_built_with_glibc(const Member* member) {
   return member->elf->imports_symbol("__gmon_start__");
@@ -99,17 +104,18 @@ std::optional<Target> target_if_any(const WheelContents& wheel, const std::optio
   if (architecture == nullptr) return std::nullopt;
   if (!libc && requested) libc = requested->libc();
   const bool is_unknown =
-      !libc && std::ranges::any_of(binaries, is_module) && std::ranges::none_of(binaries, was_built_with_glibc);
+      !libc && std::ranges::any_of(binaries, depends_on_libc) && std::ranges::none_of(binaries, was_built_with_glibc);
   return Target{architecture, libc.value_or(Libc::glibc), is_unknown};
 }
 
 void require_known_libc(const Target& target, ExitStatus status) {
   if (!target.libc_is_a_guess) return;
-  throw Error(fmt::format("nothing tells whether the wheel is for glibc or musl: its modules link no libc, and neither "
-                          "their suffixes nor its tag name one. Say which with `repair --plat`, as in `--plat "
-                          "musllinux_1_2_{}`",
-                          target.architecture->name),
-              status);
+  throw Error(
+      fmt::format("nothing tells whether the wheel is for glibc or musl: its binaries link no libc, and neither "
+                  "their suffixes nor its tag name one. Say which with `repair --plat`, as in `--plat "
+                  "musllinux_1_2_{}`",
+                  target.architecture->name),
+      status);
 }
 
 Target target_of(const WheelContents& wheel, const std::optional<PlatformTag>& requested) {

@@ -12,7 +12,7 @@ namespace truewheel {
 struct Target {
   const Architecture* architecture = nullptr;
   Libc libc = Libc::glibc;
-  bool libc_is_a_guess = false;  // The wheel has extension modules, and nothing says which libc they are for.
+  bool libc_is_a_guess = false;  // Its binaries were built for some libc, and nothing says which.
 
   /// Whether the target's loader would load it. Any other ELF file, such as GPU code, is data.
   bool runs(const ElfFile& elf) const;

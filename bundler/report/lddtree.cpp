@@ -59,7 +59,8 @@ std::string lddtree_report(const std::string& path, const SystemOptions& options
   if (!elf.loadable) fail("{}: not a program or shared library of a known architecture", path);
 
   const Target target{architecture_of(elf.identity), elf.libc().value_or(Libc::glibc)};
-  SystemLibraries system(*target.architecture, target.libc, {options.sysroot, options.ldpaths, true});
+  SystemLibraries system(*target.architecture, target.libc,
+                         {.sysroot = options.sysroot, .ldpaths = options.ldpaths, .exact = true});
   const Manifest no_declarations;
   // A program's `$ORIGIN` is where it really is; a library's is where it was found.
   const Binary root{.kind = Binary::Kind::needed_library,

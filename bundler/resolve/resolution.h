@@ -72,20 +72,19 @@ struct Binary {
   std::vector<Need> needs;            // One for each DT_NEEDED entry.
   const Binary* needed_by = nullptr;  // The first file that needed it.
   bool optional = true;               // Loaded only through `optional-members`.
-  bool only_in_programs = true;       // Loaded by nothing but the wheel's programs.
-  bool in_interpreter = false;        // Loaded into Python, and not only by programs or by libraries that start one.
+  bool in_interpreter = false;        // Some root that loads it is not `is_outside_python`.
 
   bool is_member() const { return kind == Kind::member; }
   /// For messages: the member, else the file.
   const std::string& label() const { return member.empty() ? source : member; }
   bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }
-  bool is_only_a_program() const { return elf->is_program() && !is_extension_module(); }
-  /// A program, or a library that starts Python inside another program, as a simulator's or a web server's plugin does.
-  bool runs_outside_python() const {
-    return is_only_a_program() ||
-           (!is_extension_module() && std::ranges::any_of(elf->imports, [](const Import& import) {
-             return import.name.starts_with("Py_Initialize");
-           }));
+  /// Whether it is a program, or a library that runs Python from start to end inside another program, as a simulator's
+  /// plugin does. `Py_Initialize` alone does not show that, since it does nothing in a running Python.
+  bool is_outside_python() const {
+    constexpr std::string_view owners_calls[] = {"Py_Main", "Py_BytesMain", "Py_RunMain", "Py_Finalize",
+                                                 "Py_FinalizeEx"};
+    const auto is_called = [&](std::string_view function) { return elf->imports_symbol(function); };
+    return !is_extension_module() && (elf->is_program() || std::ranges::any_of(owners_calls, is_called));
   }
 };
 

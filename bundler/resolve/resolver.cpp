@@ -37,12 +37,15 @@ void merge_need(Need& known, Need found) {
 }
 
 /// The members, by installed path, on which a search for a library would end in failure: a linker script, a link that
-/// was installed as text, a program. glibc passes over libraries of other architectures, and musl does not.
+/// was installed as text, a program, a folder. glibc passes over libraries of other architectures, and musl does not.
 std::map<std::string, std::string> unloadable_members(const WheelContents& wheel, const Target& target,
                                                       const std::unordered_set<std::string>& needed_names) {
   std::map<std::string, std::string> found;
   for (const Member& member : wheel.members) {
     if (!has_text(member.name, ".so") && !needed_names.contains(base_name(member.name))) continue;
+    for (std::string folder = folder_of(member.name); !folder.empty(); folder = folder_of(folder)) {
+      if (needed_names.contains(base_name(folder))) found.emplace(installed_path(folder), folder);
+    }
     if (target.runs(member) && member.elf->is_library()) continue;
     const bool is_foreign = member.elf && architecture_of(member.elf->identity) != target.architecture;
     if (!is_foreign || target.libc == Libc::musl) found.emplace(installed_path(member.name), member.name);
@@ -99,8 +102,8 @@ class Resolver {
   void load(Binary& root) {
     const bool optional = matching_pattern(rules_.manifest.optional_members, root.member) != nullptr;
     const bool is_glibc = rules_.target.libc == Libc::glibc;
-    const bool in_program = root.is_only_a_program();
-    const bool in_interpreter = !root.runs_outside_python();
+    const bool in_interpreter = !root.is_outside_python();
+    const bool in_program = !in_interpreter && root.elf->is_program();
     std::deque<LoadedBinary> queue;
     std::unordered_set<const Binary*> queued;
     std::unordered_map<std::string, Need> loaded;
@@ -110,7 +113,6 @@ class Resolver {
       queue.push_back({{&path_of(binary), by, is_glibc && binary.elf->has_flag(DF_1_NODEFLIB)}, &binary});
       if (is_glibc && binary.elf->soname) loaded.emplace(*binary.elf->soname, need);
       binary.optional = binary.optional && optional;
-      binary.only_in_programs = binary.only_in_programs && in_program;
       binary.in_interpreter = binary.in_interpreter || in_interpreter;
     };
     enqueue({.supplier = Supplier::wheel, .binary = &root, .reached = root.is_member(), .found_at = root.found_at},

@@ -2,8 +2,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/policy/musl_symbols.h"
 #include "formats/elf/loader_features.h"
+#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -46,7 +46,7 @@ void check_own_copy(const Policy& policy, const Target& target, const Binary& bi
                     std::vector<Violation>& found) {
   const bool is_renamed = need.binary != nullptr && !(need.reached && need.binary->is_member());
   const std::string name = is_renamed ? base_name(need.binary->member) : need.name;
-  if (binary.only_in_programs || !most_lenient_policy(target).allows_library(name)) return;
+  if (!binary.in_interpreter || !most_lenient_policy(target).allows_library(name)) return;
   const size_t before = found.size();
   check_symbols(policy, binary, need, name, found);
   for (Violation& violation : std::span(found).subspan(before)) {
@@ -66,11 +66,14 @@ void check_loader_features(const Policy& policy, const Binary& binary, std::vect
                      fmt::format("`{}` has packed relocations (DT_RELR), which need {}", binary.label(),
                                  is_musl ? "musl 1.2.4" : "glibc 2.36")});
   }
-  if (!is_musl || policy.promises_libc("1_2")) return;
-  for (const std::string& symbol : imports_from_system(binary)) {
+}
+
+void check_musl_functions(const Policy& policy, const Resolution& resolution, std::vector<Violation>& found) {
+  if (policy.libc != Libc::musl || policy.promises_libc("1_2")) return;
+  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
     if (const auto release = first_musl_with(symbol)) {
       found.push_back({Kind::version, "", symbol,
-                       fmt::format("`{}` uses `{}`, which came with musl {}", binary.label(), symbol, *release)});
+                       fmt::format("`{}` uses `{}`, which came with musl {}", binary->label(), symbol, *release)});
     }
   }
 }
@@ -88,16 +91,23 @@ void check_python_abi(const Binary& binary, std::vector<Violation>& found) {
 
 }  // namespace
 
-std::vector<std::string> imports_from_system(const Binary& binary) {
-  const auto is_from_system = [](const Need& need) {
-    return need.supplier == Supplier::system && need.hindrance == Hindrance::none;
-  };
-  std::vector<std::string> names;
-  if (!std::ranges::all_of(binary.needs, is_from_system)) return names;
-  for (const Import& import : binary.elf->imports) {
-    if (!import.weak) names.push_back(import.name);
+std::vector<BinaryImport> doubtful_musl_imports(const Resolution& resolution) {
+  std::set<std::string> defined;
+  for (const Binary* binary : resolution.binaries) {
+    defined.insert(binary->elf->musl_stand_ins.begin(), binary->elf->musl_stand_ins.end());
   }
-  return names;
+  const auto has_known_symbols = [](const Need& need) {
+    return need.supplier == Supplier::system || need.binary != nullptr;
+  };
+  std::vector<BinaryImport> found;
+  for (const Binary* binary : resolution.binaries) {
+    if (!std::ranges::all_of(binary->needs, has_known_symbols)) continue;
+    for (const Import& import : binary->elf->imports) {
+      if (!import.weak && some_musl_lacks(import.name) && !defined.contains(import.name))
+        found.push_back({binary, import.name});
+    }
+  }
+  return found;
 }
 
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa) {
@@ -116,6 +126,7 @@ std::vector<Violation> violations_of(const Policy& policy, const Resolution& res
                                    binary->label(), binary->elf->x86_isa_level)});
     }
   }
+  check_musl_functions(policy, resolution, found);
   return found;
 }
 

@@ -16,8 +16,14 @@ struct Violation {
   bool of_own_copy = false;  // The wheel has the library too, under the system's name for it.
 };
 
-/// The strong imports of a binary that needs no library but the system's. Any other library could define any name.
-std::vector<std::string> imports_from_system(const Binary& binary);
+struct BinaryImport {
+  const Binary* binary;
+  std::string symbol;
+};
+
+/// The imports that some releases of musl lack, or all, and that nothing in the wheel defines. A binary that needs an
+/// excluded library or a sibling has none, since that could define any name.
+std::vector<BinaryImport> doubtful_musl_imports(const Resolution& resolution);
 
 /// Only what may come from the user's system counts: the versions of a library with a name of its own are its affair.
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa = true);

@@ -7,6 +7,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/elf/elf_tables.h"
+#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -117,6 +118,7 @@ void read_dynamic_facts(const ByteSource& source, ElfFile& elf) {
   elf.version_needs = read_version_needs(source, elf, strings);
   elf.version_definitions = read_version_definitions(source, elf, strings);
   elf.symbol_count = count_symbols(source, elf);
+  const bool may_be_musl = elf.libc() != Libc::glibc;
   for_each_symbol(source, elf, strings, [&](const Symbol& symbol) {
     if (symbol.name.empty()) return;
     if (symbol.section == SHN_UNDEF) {
@@ -126,6 +128,8 @@ void read_dynamic_facts(const ByteSource& source, ElfFile& elf) {
                (symbol.name.starts_with("PyInit_") || symbol.name.starts_with("init") ||
                 symbol.name.starts_with("_cffi_pypyinit_"))) {
       elf.module_initialisers.push_back(strings.keep(symbol.name));
+    } else if (may_be_musl && some_musl_lacks(std::string(symbol.name))) {
+      elf.musl_stand_ins.push_back(strings.keep(symbol.name));
     }
   });
 }

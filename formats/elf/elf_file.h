@@ -70,6 +70,7 @@ struct ElfFile {
   uint64_t symbol_count = 0;
   std::vector<Import> imports;
   std::vector<std::string> module_initialisers;  // Defined `PyInit_*`, `init*` and `_cffi_pypyinit_*` functions.
+  std::vector<std::string> musl_stand_ins;       // Defined functions that some musl lacks. Not read for glibc's files.
   int x86_isa_level = 1;
   std::string build_id;
 

@@ -1,5 +1,8 @@
 #include "formats/elf/library_names.h"
 
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+
 #include <elf.h>
 
 #include <set>
@@ -53,6 +56,10 @@ std::string_view name_around(std::string_view bytes, size_t at) {
 }
 
 }  // namespace
+
+bool is_named_as_library(std::string_view path) {
+  return path.ends_with(".so") || has_text(base_name(path), ".so.");
+}
 
 bool calls_dlopen(const ElfFile& elf) {
   return elf.imports_symbol("dlopen") || elf.imports_symbol("dlmopen");

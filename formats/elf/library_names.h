@@ -8,6 +8,9 @@
 
 namespace truewheel {
 
+/// Whether a file's name has `.so` as its end, or before a version.
+bool is_named_as_library(std::string_view path);
+
 bool calls_dlopen(const ElfFile& elf);
 
 /// Works on a stream, since whether the file calls `dlopen` is known only after its data has gone by.

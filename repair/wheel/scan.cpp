@@ -6,8 +6,6 @@
 #include "base/log/log.h"
 #include "base/system/input_watch.h"
 #include "base/system/parallel.h"
-#include "base/text/posix_path.h"
-#include "base/text/text.h"
 #include "formats/elf/library_names.h"
 #include "formats/python/installed_path.h"
 #include "formats/zip/member_reader.h"
@@ -30,14 +28,14 @@ bool starts_as_elf(const Wheel& wheel, const ZipEntry& entry) {
 
 std::string shebang_of(const ZipEntry& entry, std::string_view first_bytes) {
   constexpr size_t longest = 256;  // The kernel reads no more.
-  if (!first_bytes.starts_with("#!") || scheme_path(entry.name).scheme != "scripts") return "";
+  if (!first_bytes.starts_with("#!") || !is_script(installed_path(entry.name))) return "";
   const std::string_view line = first_bytes.substr(2, longest);
   return std::string(line.substr(0, line.find('\n')));
 }
 
 /// A file with ELF's first four bytes and no ELF header after them is data, unless it is meant to be loaded or run.
 bool is_named_as_binary(const ZipEntry& entry) {
-  return has_text(base_name(entry.name), ".so") || (entry.mode & 0111) != 0 || is_script(installed_path(entry.name));
+  return is_named_as_library(entry.name) || (entry.mode & 0111) != 0 || is_script(installed_path(entry.name));
 }
 
 /// `keep_at`, when not empty, is where an ELF member is unpacked to in place of being hashed.

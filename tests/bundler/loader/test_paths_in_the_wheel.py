@@ -23,6 +23,7 @@ CASES = {
     "an unknown token beside it": ("$ORIGIN/lib:$HOME/lib", "demo/lib", {}),
     "a line break": ("$ORIGIN/none\n$ORIGIN/lib", "demo/lib", {}),
     "text of that name first": ("$ORIGIN:$ORIGIN/lib", "demo/lib", {"demo/libleaf.so": SCRIPT}),
+    "a folder of that name first": ("$ORIGIN:$ORIGIN/lib", "demo/lib", {"demo/libleaf.so/notes": ""}),
     "text of that name later": ("$ORIGIN/lib:$ORIGIN", "demo/lib", {"demo/libleaf.so": SCRIPT}),
 }
 

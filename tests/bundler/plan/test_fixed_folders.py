@@ -63,6 +63,40 @@ def test_the_excluded_librarys_own_needs_keep_their_folder(build):
     assert shipped_value(build, {EXTENSION: module}) == 42
 
 
+def test_another_build_in_the_systems_folders_does_not_take_its_place(build):
+    vendor = elf.library(build.folder / "opt/libgomp.so.1", "int vendor(void) { return 2; }")
+    module = build.extension("vendor", vendor, path_flag("RUNPATH", vendor.parent))
+    assert shipped_value(build, {EXTENSION: module}, "--exclude=libgomp.so.1") == 2
+
+
+def test_a_way_through_the_build_folder_is_straightened(vendor, build):
+    module = build.extension("vendor", vendor, path_flag("RUNPATH", build.system / "../opt/vendor/lib"))
+    assert shipped_value(build, {EXTENSION: module}) == 2
+
+
+def test_a_library_that_the_excluded_one_had_from_the_wheel_is_named(build):
+    vendor = elf.library(
+        build.folder / "opt/libvendor.so.1", "int leaf(void); int vendor(void) { return leaf(); }", build.leaf()
+    )
+    module = build.extension("vendor", vendor, build.leaf(), path_flag("RUNPATH", vendor.parent, build.system))
+    assert "--include libleaf.so.1" in build.warnings(build.wheel({EXTENSION: module}), EXCLUDE)
+    assert shipped_value(build, {EXTENSION: module}, f"--include={build.leaf()}") == 40
+
+
+def test_an_optional_plugin_keeps_its_folder(build):
+    plugin = elf.library(build.folder / "opt/libplugin.so", "int plugin(void) { return 2; }")
+    module = extension(build.folder / "_ext.so", opener(plugin.name, "plugin"), path_flag("RUNPATH", plugin.parent))
+    assert shipped_value(build, {EXTENSION: module}, manifest(build.folder, 'optional-plugins = ["libplugin.so"]')) == 2
+
+
+def test_a_library_that_is_opened_and_absent_keeps_a_folder_that_may_hold_it(build):
+    wheel = wheel_with(
+        build.folder, opener("libvendor.so.1"), path_flag("RPATH", "/opt/absent-vendor/lib", "/usr/share")
+    )
+    assert "`/usr/share` is taken off" in build.warnings(wheel, EXCLUDE)
+    assert search_path(repair(wheel, build.folder, EXCLUDE), EXTENSION, build.folder) == ["/opt/absent-vendor/lib"]
+
+
 def test_a_library_that_is_opened_keeps_its_folder(vendor, build):
     module = extension(build.folder / "_ext.so", opener(vendor.name, "vendor"), path_flag("RUNPATH", vendor.parent))
     assert shipped_value(build, {EXTENSION: module}) == 2

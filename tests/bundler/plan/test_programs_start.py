@@ -29,7 +29,7 @@ def test_the_launcher_hands_on_nothing_of_pythons(build):
     assert run(site / "bin/tool", env=c_locale).stdout == "1 1 unset"
 
 
-@pytest.mark.parametrize("member", ["demo/bin/tool", SCRIPT])
+@pytest.mark.parametrize("member", ["demo/bin/tool.sopt", SCRIPT])
 def test_a_program_without_the_right_to_execute_gets_it(member, build):
     wheel = build.wheel({member: elf.program(build.folder / "tool", MAIN)}, modes={member: 0o644}, tag=PORTABLE)
     assert codes(wheel) == {"program-not-executable"}
@@ -84,10 +84,22 @@ def test_a_script(text, mode, expected, build):
     assert codes(build.wheel({SCRIPT: text}, modes={SCRIPT: mode}, tag="py3-none-any")) == expected
 
 
+def test_installers_give_no_interpreter_to_a_script_in_the_data_folder(build):
+    member = "demo-1.0.data/data/bin/tool"
+    assert codes(build.wheel({member: "#!python\n"}, modes={member: 0o755}, tag="py3-none-any")) == {
+        "program-unportable"
+    }
+
+
+def test_a_moved_program_may_miss_its_data(build):
+    program = elf.program(build.folder / "tool", MAIN, build.leaf(), build.search)
+    assert ".data/data" in build.warnings(build.wheel({SCRIPT: program, "demo-1.0.data/data/share/table": ""}))
+
+
 @pytest.fixture
 def python(tmp_path):
     """A stand-in for a shared libpython."""
-    source = "int Py_IsInitialized(void) { return 0; } void Py_Initialize(void) {}"
+    source = "int Py_IsInitialized(void) { return 0; } void Py_Initialize(void) {} void Py_Finalize(void) {}"
     return elf.library(tmp_path / "python/libpython3.99.so.1.0", source)
 
 
@@ -103,10 +115,17 @@ def test_a_program_takes_over_the_libpython_that_a_shared_library_loses(python, 
     assert repair(build.repaired, build.folder).read_bytes() == build.repaired.read_bytes()
 
 
-def test_a_plugin_that_starts_python_in_another_program_keeps_libpython(python, build):
-    plugin = elf.library(
-        build.folder / "plugin.so", "void Py_Initialize(void); int value(void) { return Py_Initialize(), 42; }", python
+def test_a_library_that_only_makes_sure_that_python_runs_loses_libpython(python, build):
+    source = "void Py_Initialize(void); int value(void) { return Py_Initialize(), 42; }"
+    site = build.ship(build.wheel({"demo/core.so": elf.library(build.folder / "core.so", source, python)}))
+    assert call(site / "demo/core.so") == 42
+
+
+def test_a_plugin_that_runs_python_in_another_program_keeps_libpython(python, build):
+    source = (
+        "void Py_Initialize(void), Py_Finalize(void); int value(void) { return Py_Initialize(), Py_Finalize(), 42; }"
     )
+    plugin = elf.library(build.folder / "plugin.so", source, python)
     site = build.ship(build.wheel({"demo/plugin.so": plugin}))
     assert musl.load(site / "demo/plugin.so", cc="gcc", env={"LD_LIBRARY_PATH": python.parent}).stdout == "42"
     assert codes(build.repaired) == {"libpython-program"}

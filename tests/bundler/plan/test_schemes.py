@@ -26,10 +26,20 @@ def test_a_module_finds_its_libraries_where_lib_and_lib64_differ(scheme, purelib
     )
     repaired = repair(wheel, build.folder)
     shutil.rmtree(build.system)
-    _, platlib = install_apart(build.folder / "usr", repaired)
-    assert call(platlib / EXTENSION) == 40
-    assert (platlib / "demo/__init__.py").exists()
+    site = install_apart(build.folder / "usr", repaired)[scheme == "platlib"]
+    assert call(site / EXTENSION) == 40, "it stays in its own site, where a sibling may be"
+    assert (site / "demo/__init__.py").exists()
     assert codes(repaired) == set()
+
+
+def test_binaries_in_both_sites_meet_in_platlib(build):
+    members = {
+        EXTENSION: build.extension("leaf", build.leaf(), elf.rpath("$ORIGIN")),
+        "demo-1.0.data/purelib/demo/libleaf.so.1": build.leaf(),
+    }
+    members |= {f"demo-1.0.data/{scheme}/demo/__init__.py": "" for scheme in ("purelib", "platlib")}
+    _, platlib = install_apart(build.folder / "usr", repair(build.wheel(members), build.folder))
+    assert call(platlib / EXTENSION) == 40
 
 
 def test_purelib_stays_where_nothing_relies_on_platlib(build):
@@ -75,11 +85,13 @@ def test_programs_in_the_data_folder_get_their_libraries(with_module, installer,
     for place in ("bin/tool", "libexec/demo/tool"):
         run(site / place, status=42)
     assert not with_module or call(site / EXTENSION) == 40
+    assert codes(build.repaired) == set()
     assert repair(build.repaired, build.folder).read_bytes() == build.repaired.read_bytes()
 
 
 def test_a_launcher_in_the_data_folder_gets_its_interpreter(build):
-    program = elf.program(build.folder / "tool", MAIN, build.leaf())
+    mid = build.library("libmid.so", "int leaf(void); int mid(void) { return leaf(); }", build.leaf())
+    program = elf.program(build.folder / "tool", MAIN.replace("leaf", "mid"), mid, build.search)
     site = build.ship(build.wheel({"demo-1.0.data/data/bin/tool": program, "demo/libleaf.so.1": build.leaf()}))
     assert (site / "bin/tool").read_text().startswith(f"#!{sys.executable}")
     run(site / "bin/tool", env={"PYTHONPATH": site}, status=42)

@@ -97,6 +97,27 @@ def test_a_function_that_only_glibc_has_is_an_error_on_musl(tmp_path):
     assert "symbol not found" in musl.load(tmp_path / "_ext.so").stdout
 
 
+@pytest.mark.parametrize("defines_them", [False, True])
+def test_a_bundled_library_excuses_only_the_functions_that_it_defines(defines_them, build):
+    functions = ["qsort_r", "__cxa_thread_atexit_impl"]
+    library = build.library(
+        "libhelp.so", "".join(f"int {name}(void) {{ return 21; }}" for name in functions * defines_them), cc=musl.CC
+    )
+    source = "int {0}(void), {1}(void); void* used[] = {{{0}, {1}}}; int value(void) {{ return 42; }}".format(
+        *functions
+    )
+    wheel = wheel_with(build.folder, source, library, build.search, cc=musl.CC, tag="py3-none-musllinux_1_1_x86_64")
+    repaired = repair(wheel, build.folder)
+    assert ("musllinux_1_1_x86_64" in platforms(repaired)) == defines_them
+    assert codes(repaired) == (set() if defines_them else {"unloadable"})
+    assert (musl.load(build.folder / "_ext.so").stdout == "42") == defines_them
+
+
+def test_the_libc_of_a_plain_library_is_not_guessed(tmp_path):
+    library = elf.library(tmp_path / "libcore.so", VALUE, "-Wl,--as-needed", cc=musl.CC)
+    refused(make_wheel(tmp_path, {"demo/libcore.so": library}), tmp_path, status=2, naming=["glibc or musl"])
+
+
 def without_libc(folder, suffix, cc=musl.CC, more=(), **options):
     module = extension(folder / f"_ext{suffix}", VALUE, "-Wl,--as-needed", cc=cc)
     assert elf.dynamic(module)["NEEDED"] == []

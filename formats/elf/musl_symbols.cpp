@@ -1,5 +1,5 @@
 // The facts are from musl's WHATSNEW file and headers.
-#include "bundler/policy/musl_symbols.h"
+#include "formats/elf/musl_symbols.h"
 
 #include <map>
 

@@ -13,4 +13,8 @@ std::optional<std::string_view> first_musl_with(const std::string& symbol);
 /// Whether it is one of glibc's functions that compilers and headers call unasked, and that no musl has.
 bool is_glibc_only(const std::string& symbol);
 
+inline bool some_musl_lacks(const std::string& symbol) {
+  return first_musl_with(symbol) || is_glibc_only(symbol);
+}
+
 }  // namespace truewheel
