@@ -9,16 +9,12 @@
 #include "base/text/text.h"
 #include "bundler/loader/search_order.h"
 #include "bundler/policy/special_libraries.h"
+#include "bundler/resolve/library_search.h"
 #include "bundler/resolve/same_name.h"
-#include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
-
-struct LoadedBinary : LoadedFile {
-  Binary* binary;
-};
 
 bool has_place_in_wheel(const Need& need) {
   return need.binary != nullptr && need.binary->kind != Binary::Kind::needed_library;
@@ -36,35 +32,18 @@ void merge_need(Need& known, Need found) {
   std::tie(known.hindrance, known.hindrance_member) = hindrance;
 }
 
-/// The members, by installed path, on which a search for a library would end in failure: a linker script, a link that
-/// was installed as text, a program, a folder. glibc passes over libraries of other architectures, and musl does not.
-std::map<std::string, std::string> unloadable_members(const WheelContents& wheel, const Target& target,
-                                                      const std::unordered_set<std::string>& needed_names) {
-  std::map<std::string, std::string> found;
-  for (const Member& member : wheel.members) {
-    if (!has_text(member.name, ".so") && !needed_names.contains(base_name(member.name))) continue;
-    for (std::string folder = folder_of(member.name); !folder.empty(); folder = folder_of(folder)) {
-      if (needed_names.contains(base_name(folder))) found.emplace(installed_path(folder), folder);
-    }
-    if (target.runs(member) && member.elf->is_library()) continue;
-    const bool is_foreign = member.elf && architecture_of(member.elf->identity) != target.architecture;
-    if (!is_foreign || target.libc == Libc::musl) found.emplace(installed_path(member.name), member.name);
-  }
-  return found;
-}
-
 class Resolver {
  public:
-  Resolver(std::vector<Binary> binaries, const ResolveRules& rules) : rules_(rules), folders_(rules.wheel) {
+  Resolver(std::vector<Binary> binaries, const ResolveRules& rules) : rules_(rules), search_(rules, result_) {
     result_.target = rules.target;
-    for (Binary& binary : binaries) index(store(std::move(binary)));
+    for (Binary& binary : binaries) index(search_.store(std::move(binary)));
   }
 
   Resolution run() {
     const std::vector<Binary*> given = result_.binaries;
     std::unordered_set<std::string> needed_names;
     for (const Binary* binary : given) needed_names.insert(binary->elf->needed.begin(), binary->elf->needed.end());
-    if (rules_.wheel != nullptr) result_.unloadable = unloadable_members(*rules_.wheel, rules_.target, needed_names);
+    search_.add_unloadable_members(needed_names);
     for (Binary* binary : given) {
       const bool is_helper =
           needed_names.contains(base_name(binary->label())) || needed_names.contains(binary->elf->soname.value_or(""));
@@ -78,16 +57,9 @@ class Resolver {
   }
 
  private:
-  Binary& store(Binary binary) {
-    binary.search_path = read_search_path(*binary.elf, rules_.target.libc, binary.member, folders_);
-    return result_.storage.emplace_back(std::move(binary));
-  }
-
   void index(Binary& binary) {
     result_.binaries.push_back(&binary);
-    if (!binary.is_member()) by_source_.emplace(binary.source, &binary);
     if (binary.member.empty() || !binary.elf->is_library()) return;
-    by_place_.emplace(installed_path(binary.member), &binary);
     // The loader picks these for newer processors by itself; the baseline copy is the one to point at.
     if (has_text(binary.member, "/glibc-hwcaps/")) return;
     by_file_name_[base_name(binary.member)].push_back(&binary);
@@ -175,7 +147,7 @@ class Resolver {
   Need need_of_loaded(Need need, const std::string& name, const LoadedBinary& file) {
     need.hindrance = Hindrance::none;
     if (need.reached || (!has_place_in_wheel(need) && need.sibling == nullptr)) return need;
-    const Need own = find_in_wheel(name, file);
+    const Need own = search_.in_wheel(name, file);
     need.reached = own.reached && own.binary == need.binary && own.sibling == need.sibling;
     return need;
   }
@@ -183,8 +155,8 @@ class Resolver {
   /// The first supplier that applies, in the order that resolver.h gives.
   Need resolve_need(const std::string& name, const LoadedBinary& file) {
     if (rules_.target.libc == Libc::musl && is_reserved_by_musl(name)) return resolve_reserved(name, file);
-    if (rules_.policy == nullptr) return find_on_machine(name, file);
-    Need in_wheel = find_in_wheel(name, file);
+    if (rules_.policy == nullptr) return search_.on_machine(name, file);
+    Need in_wheel = search_.in_wheel(name, file);
     if (in_wheel.reached) return in_wheel;
     Need need = find_other_supplier(name, file);
     need.hindrance = in_wheel.hindrance;
@@ -195,7 +167,7 @@ class Resolver {
   /// musl answers such a name with itself. A library of the machine that has the name works once it is bundled under
   /// a hashed one, and the wheel's own cannot be loaded.
   Need resolve_reserved(const std::string& name, const LoadedBinary& file) {
-    if (rules_.policy == nullptr) return find_on_machine(loader_path(*rules_.target.architecture, Libc::musl), file);
+    if (rules_.policy == nullptr) return search_.on_machine(loader_path(*rules_.target.architecture, Libc::musl), file);
     Need from_musl{.supplier = Supplier::system};
     if (name.starts_with("libc.")) return from_musl;
     if (const auto own = by_file_name_.find(name); own != by_file_name_.end()) {
@@ -208,7 +180,7 @@ class Resolver {
       return from_musl;
     }
     if (rules_.system == nullptr || rules_.system->has_built_in(name) || is_excluded(name, name)) return from_musl;
-    const Need on_machine = find_on_machine(name, file);
+    const Need on_machine = search_.on_machine(name, file);
     return on_machine.binary != nullptr ? on_machine : from_musl;
   }
 
@@ -222,7 +194,7 @@ class Resolver {
     if (is_excluded(name, name) || is_excluded(file_name, name)) return {.supplier = Supplier::excluded};
     if (is_libpython(name)) return {.supplier = Supplier::python};
 
-    Need need = find_on_machine(name, file);
+    Need need = search_.on_machine(name, file);
     if (need.binary != nullptr && (is_excluded(need.found_at, name) || is_excluded(need.binary->source, name))) {
       return {.supplier = Supplier::excluded};
     }
@@ -239,82 +211,6 @@ class Resolver {
       excluded = true;
     }
     return excluded;
-  }
-
-  /// What the user's loader will find, where the build machine's folders do not exist. It is `reached`, or missing.
-  Need find_in_wheel(const std::string& name, const LoadedBinary& file) {
-    Need need;
-    const std::string file_name = base_name(name);
-    const FolderVisitor look_in = [&](const std::string& folder) {
-      const std::string place = join_path(folder, file_name);
-      if (const auto found = by_place_.find(place); found != by_place_.end()) {
-        need = {.supplier = Supplier::wheel, .binary = found->second, .reached = true};
-      } else if (const auto other = result_.unloadable.find(place); other != result_.unloadable.end()) {
-        need = {.hindrance = Hindrance::unloadable_file, .hindrance_member = other->second};
-        return true;
-      }
-      for (const SiblingRule& sibling : rules_.manifest.siblings) {
-        if (need.reached || !any_glob_matches(sibling.libraries, file_name) || site_path(sibling.dir) != folder)
-          continue;
-        need = {.supplier = Supplier::sibling, .sibling = &sibling, .reached = true};
-      }
-      return need.reached;
-    };
-    if (name == file_name) {
-      search_wheel(file, rules_.target.libc, look_in);
-    } else if (rules_.target.libc == Libc::glibc) {  // musl expands no token in a needed name.
-      const std::string& member = file.binary->member;
-      const SearchPath path = read_search_path({.rpath = folder_of(name)}, Libc::glibc, member, folders_);
-      std::ranges::find_if(folders_in_wheel(path.certain(), member), look_in);
-    }
-    return need;
-  }
-
-  Need find_on_machine(const std::string& name, const LoadedBinary& file) {
-    Need need;
-    search_wheel(file, rules_.target.libc, [&](const std::string& folder) {
-      const std::string inside = relative_path(site_path(""), folder);
-      add_unique(need.searched, fmt::format("{} (in the wheel)", inside.empty() ? "." : inside));
-      return false;
-    });
-    if (rules_.system == nullptr) return need;
-    SystemLibraries& system = *rules_.system;
-    const FolderVisitor look_in = [&](const std::string& folder) {
-      // musl keeps a folder's final slash, which then ends the library's `$ORIGIN` too.
-      const std::string path = join_path(rules_.target.libc == Libc::musl ? folder + "/" : folder, base_name(name));
-      const Probe probe = system.probe(path);
-      if (probe.library == nullptr) {
-        add_unique(need.searched,
-                   probe.rejection.empty() ? folder : fmt::format("{} (skipped: {})", path, probe.rejection));
-        return probe.stops_loader && system.is_exact();
-      }
-      need = {.supplier = Supplier::wheel, .binary = &binary_of(*probe.library, path), .found_at = path};
-      return true;
-    };
-    // A name with a slash is a path. If that is dead, or relative to the build's folder, a repair searches for its
-    // last part.
-    const bool is_path = has_text(name, "/");
-    if (is_path && std::ranges::any_of(folders_named_by(name, *file.binary), look_in)) return need;
-    if (is_path && system.is_exact()) return need;
-    if (std::ranges::none_of(system.search_folders(rules_.manifest.search), look_in)) {
-      search_machine(base_name(name), file, rules_.target.libc, system, look_in);
-    }
-    return need;
-  }
-
-  std::vector<std::string> folders_named_by(const std::string& path, const Binary& needer) const {
-    const std::string folder = portable_spelling(folder_of(path), rules_.target.libc);
-    if (rules_.target.libc == Libc::musl && rules_.system->is_exact() && starts_at_origin(folder)) return {};
-    return folders_on_machine({folder}, needer.found_at, *rules_.system);
-  }
-
-  Binary& binary_of(const SystemLibrary& library, const std::string& found_at) {
-    Binary*& binary = by_source_[library.path];
-    if (binary == nullptr) {
-      binary = &store(
-          {.kind = Binary::Kind::needed_library, .elf = &library.elf, .source = library.path, .found_at = found_at});
-    }
-    return *binary;
   }
 
   /// The wheel may hold a library of that name where no search path leads. That copy is used, unless the machine has
@@ -356,10 +252,8 @@ class Resolver {
   }
 
   const ResolveRules& rules_;
-  InstalledFolders folders_;
   Resolution result_;
-  std::unordered_map<std::string, Binary*> by_place_;
-  std::unordered_map<std::string, Binary*> by_source_;
+  LibrarySearch search_;
   std::unordered_map<std::string, Binary*> declared_;
   std::unordered_map<std::string, std::vector<Binary*>> by_file_name_;
   std::unordered_map<std::string, std::vector<Binary*>> by_soname_;
