@@ -6,6 +6,8 @@
 
 #include "base/text/text.h"
 #include "bundler/audit/schemes.h"
+#include "bundler/loader/search_order.h"
+#include "bundler/loader/search_path.h"
 #include "bundler/plan/tags.h"
 #include "formats/python/installed_path.h"
 
@@ -34,12 +36,20 @@ bool has_package_in_both(const WheelContents& wheel, const Plan& plan, bool root
          std::ranges::any_of(plan.additions, is_in_both, &Addition::member);
 }
 
-bool has_binaries_only_in_purelib(const WheelContents& wheel, bool root_is_purelib) {
-  std::set<std::string_view> schemes;
+/// Whether all the binaries are in purelib, and one searches a folder of another distribution, which must be there too.
+bool relies_on_purelib(const WheelContents& wheel, bool root_is_purelib) {
+  InstalledFolders own_folders(&wheel);
+  bool searches_another = false;
   for (const Member& member : wheel.members) {
-    if (member.elf && member.elf->loadable) schemes.insert(scheme_of(member.name, root_is_purelib));
+    if (!member.elf || !member.elf->loadable) continue;
+    const std::string_view scheme = scheme_of(member.name, root_is_purelib);
+    if (scheme == "platlib") return false;
+    if (scheme != "purelib") continue;
+    for (const std::string& folder : folders_in_wheel(member.elf->search_path(), member.name)) {
+      if (is_in_site_packages(folder) && !own_folders.has(folder)) searches_another = true;
+    }
   }
-  return schemes.contains("purelib") && !schemes.contains("platlib");
+  return searches_another;
 }
 
 struct SiteMove {
@@ -87,7 +97,7 @@ void plan_one_site(const WheelContents& wheel, Manifest& declarations, Plan& pla
       says_root_is_purelib(plan.edited_text(wheel.dist_info + "/WHEEL").value_or(wheel.wheel_info));
   if (!has_link_across(plan, root_is_purelib) && !has_package_in_both(wheel, plan, root_is_purelib)) return;
 
-  const bool to_purelib = has_binaries_only_in_purelib(wheel, root_is_purelib);
+  const bool to_purelib = relies_on_purelib(wheel, root_is_purelib);
   const SiteMove move = to_purelib ? SiteMove{"platlib", "purelib"} : SiteMove{"purelib", "platlib"};
   if (root_is_purelib != to_purelib) {
     set_wheel_field(wheel, "Root-Is-Purelib", {to_purelib ? "true" : "false"}, "its root joins " + move.to, plan);

@@ -2,8 +2,8 @@
 //
 // For example, `x.data/platlib/pkg/ext.so` is to find `x.libs/` at a root that is purelib. No search path leads from
 // `lib64/python3.N/site-packages` to `lib/python3.N/site-packages` for every N, so the root and all of `x.data/purelib`
-// become platlib. Binaries stay where they are, since they may rely on a sibling there: if all of them are in purelib,
-// the rest joins them. In a virtual environment no file changes its place.
+// become platlib. Binaries that are all in purelib and reach for a sibling there stay, and the rest joins them.
+// In a virtual environment no file changes its place.
 #pragma once
 
 #include "bundler/manifest/manifest.h"

@@ -26,10 +26,21 @@ def test_a_module_finds_its_libraries_where_lib_and_lib64_differ(scheme, purelib
     )
     repaired = repair(wheel, build.folder)
     shutil.rmtree(build.system)
-    site = install_apart(build.folder / "usr", repaired)[scheme == "platlib"]
-    assert call(site / EXTENSION) == 40, "it stays in its own site, where a sibling may be"
+    _, site = install_apart(build.folder / "usr", repaired)
+    assert call(site / EXTENSION) == 40
     assert (site / "demo/__init__.py").exists()
     assert codes(repaired) == set()
+
+
+def test_a_module_stays_beside_its_sibling_in_purelib(build):
+    library = elf.library(build.folder / "libbase.so.1", "int base(void) { return 2; }")
+    base = make_wheel(build.folder / "base", {"base/libbase.so.1": library}, name="base", tag=PORTABLE, purelib=True)
+    module = build.extension("base", library, build.leaf(), elf.rpath(f"$ORIGIN/../base:{build.system}"))
+    repaired = repair(
+        build.wheel({f"demo-1.0.data/purelib/{EXTENSION}": module}), build.folder, "--exclude=libbase.so.1"
+    )
+    purelib, _ = install_apart(build.folder / "usr", repaired, base)
+    assert call(purelib / EXTENSION, hide=[build.system]) == 2
 
 
 def test_binaries_in_both_sites_meet_in_platlib(build):
