@@ -4,6 +4,7 @@
 
 #include "base/errors/error.h"
 #include "bundler/audit/archive.h"
+#include "bundler/audit/cuda_majors.h"
 #include "bundler/audit/damage.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
@@ -14,9 +15,13 @@
 #include "bundler/audit/needs.h"
 #include "bundler/audit/programs.h"
 #include "bundler/audit/pypi.h"
+#include "bundler/audit/python_abi.h"
 #include "bundler/audit/schemes.h"
+#include "bundler/audit/static_tls.h"
 #include "bundler/audit/tags.h"
+#include "bundler/audit/torch_pin.h"
 #include "bundler/manifest/declarations_file.h"
+#include "bundler/process/import_order.h"
 #include "bundler/resolve/resolver.h"
 #include "bundler/resolve/siblings.h"
 
@@ -55,16 +60,17 @@ Findings audit_wheel(const WheelContents& wheel, const MemberAccess& access, con
   audit_metadata(wheel, findings);
   audit_entry_points(wheel, access, findings);
   if (options.for_pypi) audit_pypi_rules(wheel, access, findings);
-  audit_binaries(wheel, options, findings);
+  audit_binaries(wheel, access, options, findings);
   return findings;
 }
 
-void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Findings& findings) {
+void audit_binaries(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options,
+                    Findings& findings) {
   const auto read_declarations = [&] { parse_declarations(*wheel.declarations); };
   if (wheel.declarations && !succeeds(FindingCode::declarations_unreadable, findings, read_declarations)) {
     WheelContents undeclared = wheel;
     undeclared.declarations.reset();
-    audit_binaries(undeclared, options, findings);
+    audit_binaries(undeclared, access, options, findings);
     return;
   }
   const std::optional<Target> target = audit_target(wheel, options, findings);
@@ -73,11 +79,17 @@ void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Fin
   if (!target) return;
   const AuditRules rules{*target, manifest, options.installed, options.check_isa};
   const Resolution resolution = resolve_in_wheel(wheel, *target, manifest);
+  LoadGraph graph(resolution, options.installed);
+  ImportOrder order(wheel, access, graph, options.installed);
 
   if (!resolution.binaries.empty()) audit_tags(wheel, resolution, rules, findings);
   audit_needs(resolution, *target, findings);
   audit_loading(resolution, findings);
+  audit_static_tls(graph, findings);
   audit_musl_release(resolution, findings);
+  audit_python_abi(wheel, access, resolution, findings);
+  audit_torch_pin(wheel, graph, rules, findings);
+  audit_cuda_majors(wheel, graph, order, rules, findings);
   audit_schemes(wheel, resolution, findings);
   audit_programs(wheel, *target, manifest, findings);
   audit_declarations(wheel, resolution, rules, findings);

@@ -22,7 +22,8 @@ struct AuditOptions {
 Findings audit_wheel(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options);
 
 /// The part about binaries and declarations. It covers the members whose ELF facts were read.
-void audit_binaries(const WheelContents& wheel, const AuditOptions& options, Findings& findings);
+void audit_binaries(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options,
+                    Findings& findings);
 
 /// Runs `action`, and turns its failure into a finding. Bad usage stays an error.
 bool succeeds(FindingCode code, Findings& findings, const std::function<void()>& action);

@@ -16,6 +16,8 @@ struct Finding {
   /// What tells it from others of its code and member, such as the name that is needed. Two audits have the same
   /// finding when these agree, however the message differs.
   std::vector<std::string> subjects;
+  /// Findings of one code that share it are one fault, which text reports print once. When empty, the subjects say.
+  std::string cause;
 
   const FindingKind& kind() const { return kind_of(code); }
   bool is_error() const { return kind().severity == Severity::error; }

@@ -53,6 +53,14 @@ enum class FindingCode {
   program_unportable,
   program_not_executable,
   program_foreign,
+  symbol_missing,
+  symbol_unproven,
+  import_order,
+  static_tls,
+  python_abi,
+  module_unused,
+  torch_unpinned,
+  cuda_majors,
 };
 
 struct FindingKind {
@@ -142,6 +150,22 @@ inline constexpr FindingKind finding_kinds[] = {
      "Pack it with the mode 0100755. `truewheel repair` does so."},
     {FindingCode::program_foreign, "program-foreign", Severity::note, AfterRepair::no_worse,
      "Nothing is wrong if the package never starts it on the user's machine."},
+    {FindingCode::symbol_missing, "symbol-missing", Severity::error, AfterRepair::reported,
+     "Build against the libraries that the wheel is used with, and link every one of them."},
+    {FindingCode::symbol_unproven, "symbol-unproven", Severity::note, AfterRepair::no_worse,
+     "Nothing is wrong if that holds. Importing the package shows it."},
+    {FindingCode::import_order, "import-order", Severity::note, AfterRepair::no_worse,
+     "It loads only in that order. `truewheel repair` adds the search path."},
+    {FindingCode::static_tls, "static-tls", Severity::error, AfterRepair::reported,
+     "Compile with `-ftls-model=global-dynamic`, and remove `tls_model(\"initial-exec\")`."},
+    {FindingCode::python_abi, "python-abi", Severity::error, AfterRepair::reported,
+     "Build the module for the Pythons of the wheel's tag, or correct the tag."},
+    {FindingCode::module_unused, "module-unused", Severity::note, AfterRepair::no_worse,
+     "Nothing is wrong if the package does without it, or opens it by its path."},
+    {FindingCode::torch_unpinned, "torch-unpinned", Severity::warning, AfterRepair::no_worse,
+     "Require the release of torch that the wheel was built against."},
+    {FindingCode::cuda_majors, "cuda-majors", Severity::warning, AfterRepair::no_worse,
+     "Build with the CUDA major version that the required distributions use."},
 };
 
 constexpr const FindingKind& kind_of(FindingCode code) {

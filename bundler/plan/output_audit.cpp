@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/errors/error.h"
+#include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/metadata.h"
@@ -14,20 +15,36 @@ namespace truewheel {
 namespace {
 
 /// The writer makes the archive and RECORD afresh, and compares them with the plan itself.
-Findings audit_contents(const WheelContents& wheel, const AuditOptions& options) {
+Findings audit_contents(const WheelContents& wheel, const MemberAccess& access, const AuditOptions& options) {
   Findings findings;
   audit_metadata(wheel, findings);
   // The text of another system's wheel may be edited too.
   const auto is_ours = [](const std::string& platform) { return platform == "any" || parse_platform_tag(platform); };
-  if (std::ranges::all_of(wheel.name.platforms, is_ours)) audit_binaries(wheel, options, findings);
+  if (std::ranges::all_of(wheel.name.platforms, is_ours)) audit_binaries(wheel, access, options, findings);
   return findings;
+}
+
+/// The text of the output's members, as the plan gives it. It refers to both arguments.
+MemberAccess planned_access(const MemberAccess& input, const Plan& plan) {
+  return {.text = [&](const std::string& member) {
+    const auto added = std::ranges::find(plan.additions, member, &Addition::member);
+    if (added != plan.additions.end()) {
+      if (added->text() != nullptr) return added->text()->text;
+      return added->file() != nullptr ? read_file(added->file()->path) : input.text(added->origin());
+    }
+    const auto renamed = std::ranges::find(plan.renames, member, [](const auto& rename) { return rename.second; });
+    const std::string& original = renamed == plan.renames.end() ? member : renamed->first;
+    const std::optional<std::string> edited = plan.edited_text(original);
+    return edited ? *edited : input.text(original);
+  }};
 }
 
 /// The findings of the input, each of which excuses one like it in the output.
 class InheritedFindings {
  public:
-  InheritedFindings(const WheelContents& input, const Plan& plan, const AuditOptions& options)
-      : input_(input), plan_(plan), options_(options) {}
+  InheritedFindings(const WheelContents& input, const MemberAccess& access, const Plan& plan,
+                    const AuditOptions& options)
+      : input_(input), access_(access), plan_(plan), options_(options) {}
 
   bool excuse(const Finding& finding) {
     if (!keys_) audit_input();  // Most outputs give no cause to.
@@ -52,13 +69,14 @@ class InheritedFindings {
 
   void audit_input() {
     keys_.emplace();
-    const Findings findings = audit_contents(input_, options_);
+    const Findings findings = audit_contents(input_, access_, options_);
     for (const Finding& finding : findings.all()) {
       for (const Key& key : keys_of(finding, plan_.renamed(finding.member))) keys_->insert(key);
     }
   }
 
   const WheelContents& input_;
+  const MemberAccess& access_;
   const Plan& plan_;
   const AuditOptions& options_;
   std::optional<std::multiset<Key>> keys_;
@@ -116,14 +134,14 @@ void compare_suppliers(const WheelContents& output, const Plan& plan, const Audi
 
 }  // namespace
 
-std::vector<std::string> audit_output(const WheelContents& input, const WheelContents& output, const Plan& plan,
-                                      const AuditOptions& options) {
+std::vector<std::string> audit_output(const WheelContents& input, const MemberAccess& input_access,
+                                      const WheelContents& output, const Plan& plan, const AuditOptions& options) {
   const bool is_repair = plan.guarantee == Guarantee::repaired;
-  InheritedFindings inherited(input, plan, options);
+  InheritedFindings inherited(input, input_access, plan, options);
   Problems problems;
   std::vector<std::string> warnings;
 
-  const Findings findings = audit_contents(output, options);
+  const Findings findings = audit_contents(output, planned_access(input_access, plan), options);
   for (const Finding& finding : findings.all()) {
     if (stops_output(finding, plan, inherited)) {
       // The remedies send the user to a repair.

@@ -20,7 +20,7 @@ std::set<std::string> folders_above(const std::set<std::string>& files) {
 }
 
 Package python_package(const Distribution& distribution) {
-  const Metadata metadata = distribution.metadata();
+  const Metadata& metadata = distribution.metadata();
   Package package{distribution.name, distribution.version, package_url("pypi", distribution.name, distribution.version),
                   metadata.value("License-Expression").value_or(""),
                   licence_files_in(distribution.dist_info + "/licenses")};

@@ -96,6 +96,8 @@ struct Resolution {
   std::deque<Binary> storage;
   /// All that the finished wheel holds: the given binaries in order, then what they bring in, breadth first.
   std::vector<Binary*> binaries;
+  /// Those that are opened or started by themselves: modules, programs, and libraries that nothing needs.
+  std::vector<const Binary*> roots;
   /// Each `exclude` pattern that matched, with the needed names that it matched.
   std::map<std::string, std::set<std::string>> excluded;
   /// The members that are named as libraries and cannot be loaded as such, by installed path.

@@ -72,6 +72,7 @@ class Resolver {
 
   /// One process that loads `root` and nothing else.
   void load(Binary& root) {
+    result_.roots.push_back(&root);
     const bool optional = matching_pattern(rules_.manifest.optional_members, root.member) != nullptr;
     const bool is_glibc = rules_.target.libc == Libc::glibc;
     const bool in_interpreter = !root.is_outside_python();

@@ -9,11 +9,6 @@
 namespace truewheel {
 namespace {
 
-const Distribution* find_installed(const std::vector<Distribution>& installed, const std::string& name) {
-  const auto found = std::ranges::find(installed, normal_name(name), &Distribution::name);
-  return found == installed.end() ? nullptr : &*found;
-}
-
 struct Reached {
   const Distribution* distribution;
   std::string via;  // The wheel's own requirement that leads to it; empty when that is the distribution itself.
@@ -29,7 +24,7 @@ std::vector<Reached> required_distributions(const WheelContents& wheel, const st
   std::set<std::string> seen;
   for (; !pending.empty(); pending.pop_front()) {
     const auto& [requirement, via] = pending.front();
-    const Distribution* distribution = find_installed(installed, requirement.name);
+    const Distribution* distribution = find_distribution(installed, requirement.name);
     if (distribution == nullptr || !seen.insert(requirement.name + " " + join(requirement.extras, ",")).second) {
       continue;
     }
@@ -138,7 +133,7 @@ bool is_required(const SiblingRule& sibling, const std::vector<Requirement>& req
 std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const WheelContents& wheel,
                                               const Resolution& resolution, const Target& target,
                                               const std::vector<Distribution>& installed) {
-  const Distribution* distribution = find_installed(installed, sibling.distribution);
+  const Distribution* distribution = find_distribution(installed, sibling.distribution);
   if (distribution == nullptr) {
     return {fmt::format("`{}` is not installed in the given site-packages", sibling.distribution)};
   }

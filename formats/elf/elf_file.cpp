@@ -6,8 +6,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/elf/dynamic_symbols.h"
 #include "formats/elf/elf_tables.h"
-#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -115,23 +115,7 @@ void read_dynamic_facts(const ByteSource& source, ElfFile& elf) {
     if (entry.tag == DT_RPATH) elf.rpath = strings.copy(entry.value);
     if (entry.tag == DT_RUNPATH) elf.runpath = strings.copy(entry.value);
   }
-  elf.version_needs = read_version_needs(source, elf, strings);
-  elf.version_definitions = read_version_definitions(source, elf, strings);
-  elf.symbol_count = count_symbols(source, elf);
-  const bool may_be_musl = elf.libc() != Libc::glibc;
-  for_each_symbol(source, elf, strings, [&](const Symbol& symbol) {
-    if (symbol.name.empty()) return;
-    if (symbol.section == SHN_UNDEF) {
-      elf.imports.push_back({strings.keep(symbol.name), static_cast<uint16_t>(symbol.version & 0x7FFFU),
-                             ELF64_ST_BIND(symbol.info) == STB_WEAK});
-    } else if (ELF64_ST_TYPE(symbol.info) == STT_FUNC &&
-               (symbol.name.starts_with("PyInit_") || symbol.name.starts_with("init") ||
-                symbol.name.starts_with("_cffi_pypyinit_"))) {
-      elf.module_initialisers.push_back(strings.keep(symbol.name));
-    } else if (may_be_musl && some_musl_lacks(std::string(symbol.name))) {
-      elf.musl_stand_ins.push_back(strings.keep(symbol.name));
-    }
-  });
+  read_dynamic_symbols(source, strings, elf);
 }
 
 void read_loaded_parts(const ByteSource& source, ElfFile& elf) {
@@ -201,6 +185,11 @@ bool ElfFile::is_program() const {
 
 bool ElfFile::imports_symbol(std::string_view name) const {
   return std::ranges::find(imports, name, &Import::name) != imports.end();
+}
+
+const VersionNeed* ElfFile::version_of(const Import& import) const {
+  const auto found = std::ranges::find(version_needs, import.version_index, &VersionNeed::index);
+  return import.version_index < 2 || found == version_needs.end() ? nullptr : &*found;
 }
 
 std::vector<std::string> ElfFile::search_path() const {

@@ -10,6 +10,7 @@
 
 #include "base/bytes/byte_source.h"
 #include "formats/elf/architecture.h"
+#include "formats/elf/exports.h"
 
 namespace truewheel {
 
@@ -40,9 +41,17 @@ struct VersionNeed {
 
 /// An undefined dynamic symbol.
 struct Import {
+  /// When the loader looks it up. Python has it bind calls at load too.
+  enum class Binding { never, at_first_call, at_load };
+
   std::string name;
   uint16_t version_index = 0;  // A `VersionNeed::index`, or under 2 when unversioned.
   bool weak = false;
+  Binding binding = Binding::at_load;
+  bool static_tls = false;  // Thread-local data that is reached in the initial-exec way.
+
+  /// Whether the loader fails without it.
+  bool is_required() const { return !weak && binding != Binding::never; }
 };
 
 struct ElfFile {
@@ -69,8 +78,11 @@ struct ElfFile {
   std::vector<std::string> version_definitions;
   uint64_t symbol_count = 0;
   std::vector<Import> imports;
+  Exports exports;
   std::vector<std::string> module_initialisers;  // Defined `PyInit_*`, `init*` and `_cffi_pypyinit_*` functions.
   std::vector<std::string> musl_stand_ins;       // Defined functions that some musl lacks. Not read for glibc's files.
+  bool has_static_tls = false;                   // It reaches its own thread-local data in the initial-exec way.
+  bool has_indirect_relocations = false;         // IRELATIVE, for its own indirect functions (IFUNC).
   int x86_isa_level = 1;
   std::string build_id;
 
@@ -85,6 +97,8 @@ struct ElfFile {
   /// Made to be run. An old PIE is known only by its interpreter, so a file can be both.
   bool is_program() const;
   bool imports_symbol(std::string_view name) const;
+  /// Null for an import with no version.
+  const VersionNeed* version_of(const Import& import) const;
   /// The entries of the search path in force: DT_RUNPATH when there is one, else DT_RPATH.
   std::vector<std::string> search_path() const;
   /// From the interpreter and the needed names; nothing when they do not tell.

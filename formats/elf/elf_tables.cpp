@@ -2,14 +2,12 @@
 
 #include <elf.h>
 
+#include "formats/elf/relocations.h"
+
 namespace truewheel {
 namespace {
 
 constexpr size_t max_version_records = 32768;  // Version indexes have 15 bits.
-
-void require_table_size(uint64_t count, std::string_view what) {
-  if (count > max_elf_table_size) fail("{} is over the limit of {} MiB", what, max_elf_table_size >> 20);
-}
 
 /// One past the last symbol in a DT_GNU_HASH table; nothing when it hashes none.
 std::optional<uint64_t> count_by_gnu_hash(const ByteSource& source, const ElfFile& elf, uint64_t address) {
@@ -35,24 +33,8 @@ std::optional<uint64_t> count_by_gnu_hash(const ByteSource& source, const ElfFil
 
 /// A file that exports nothing has an empty hash table; its relocations still name every symbol it uses.
 uint64_t count_by_relocations(const ByteSource& source, const ElfFile& elf) {
-  constexpr std::string_view what = "a relocation table";
-  struct Table {
-    uint64_t address_tag;
-    uint64_t size_tag;
-    bool has_addend;
-  };
   uint64_t count = 0;
-  for (const Table table : {Table{DT_RELA, DT_RELASZ, true}, Table{DT_REL, DT_RELSZ, false},
-                            Table{DT_JMPREL, DT_PLTRELSZ, elf.dynamic_value(DT_PLTREL) == DT_RELA}}) {
-    const uint64_t size = elf.dynamic_value(table.size_tag).value_or(0);
-    if (size == 0 || !elf.dynamic_value(table.address_tag)) continue;
-    const std::string bytes = read_mapped(source, elf, *elf.dynamic_value(table.address_tag), size, what);
-    for (ElfReader entries(bytes, what, elf.identity); entries.remaining() > 0;) {
-      entries.word();  // r_offset
-      count = std::max(count, (entries.word() >> (elf.identity.is_64 ? 32 : 8)) + 1);
-      if (table.has_addend) entries.word();
-    }
-  }
+  for_each_relocation(source, elf, [&](const Relocation& each) { count = std::max(count, each.symbol + 1); });
   return count;
 }
 
@@ -70,6 +52,10 @@ void walk_records(const ByteSource& source, const ElfFile& elf, uint64_t address
 }
 
 }  // namespace
+
+void require_table_size(uint64_t count, std::string_view what) {
+  if (count > max_elf_table_size) fail("{} is over the limit of {} MiB", what, max_elf_table_size >> 20);
+}
 
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
                         std::string_view what) {
@@ -155,17 +141,19 @@ std::vector<VersionNeed> read_version_needs(const ByteSource& source, const ElfF
   return needs;
 }
 
-std::vector<std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf, StringTable& strings) {
-  std::vector<std::string> names;
+std::map<uint16_t, std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf,
+                                                         StringTable& strings) {
+  std::map<uint16_t, std::string> names;
   const auto first = elf.dynamic_value(DT_VERDEF);
   if (!first) return names;
   size_t seen = 0;
   walk_records(source, elf, *first, 20, seen, [&](ElfReader& definition, uint64_t address) {
     definition.skip(2);  // vd_version
     const bool names_the_file = (definition.u16() & VER_FLG_BASE) != 0;
-    definition.skip(8);  // vd_ndx, vd_cnt, vd_hash
+    const auto index = static_cast<uint16_t>(definition.u16() & 0x7FFFU);
+    definition.skip(6);  // vd_cnt, vd_hash
     const std::string name = read_mapped(source, elf, address + definition.u32(), 4, "a version name");
-    if (!names_the_file) names.push_back(strings.copy(ElfReader(name, "a version name", elf.identity).u32()));
+    if (!names_the_file) names[index] = strings.copy(ElfReader(name, "a version name", elf.identity).u32());
   });
   return names;
 }

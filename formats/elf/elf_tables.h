@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "formats/elf/elf_file.h"
 #include "formats/elf/headers.h"
@@ -22,6 +23,8 @@ inline uint64_t symbol_size(const ElfIdentity& identity) {
 inline uint64_t round_up(uint64_t value, uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
+
+void require_table_size(uint64_t count, std::string_view what);
 
 /// The bytes that are loaded at `address`.
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
@@ -57,7 +60,9 @@ void for_each_symbol(const ByteSource& source, const ElfFile& elf, StringTable& 
                      const std::function<void(const Symbol&)>& visit);
 
 std::vector<VersionNeed> read_version_needs(const ByteSource& source, const ElfFile& elf, StringTable& strings);
-std::vector<std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf, StringTable& strings);
+/// By index, without the one that names the file.
+std::map<uint16_t, std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf,
+                                                         StringTable& strings);
 
 struct Section {
   std::string name;

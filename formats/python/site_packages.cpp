@@ -3,33 +3,39 @@
 #include "base/log/log.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "formats/python/record.h"
 
 namespace truewheel {
+namespace {
 
-Metadata Distribution::metadata() const {
-  return Metadata(read_named_file_if_present(dist_info + "/METADATA").value_or(""));
+DistributionSource installed_source(const std::string& site, const std::string& dist_info) {
+  const auto text = [site](const std::string& path) { return read_named_file_if_present(join_path(site, path)); };
+  const auto files = [=] {
+    const std::string record = text(dist_info + "/RECORD").value_or("");
+    std::vector<std::string> paths;
+    for (RecordRow& row : with_context(join_path(site, dist_info), [&] { return parse_record(record); })) {
+      paths.push_back(std::move(row.path));
+    }
+    return paths;
+  };
+  const auto elf = [site](const std::string& path) -> std::shared_ptr<const ElfFile> {
+    const std::string full_path = join_path(site, path);
+    if (!is_file(full_path)) return nullptr;
+    const File file = File::open(full_path);
+    if (!read_elf_identity(file)) return nullptr;
+    return std::make_shared<ElfFile>(with_context(full_path, [&] { return read_elf(file); }));
+  };
+  return {files, text, elf};
 }
 
-std::vector<std::string> Distribution::files() const {
-  const std::string text = read_named_file_if_present(dist_info + "/RECORD").value_or("");
-  std::vector<std::string> paths;
-  for (RecordRow& row : with_context(dist_info, [&] { return parse_record(text); })) {
-    paths.push_back(std::move(row.path));
-  }
-  return paths;
-}
+}  // namespace
 
 std::vector<Distribution> installed_distributions(const std::vector<std::string>& sites) {
-  constexpr std::string_view suffix = ".dist-info";
   std::vector<Distribution> found;
   for (const std::string& site : sites) {
     for (const std::string& entry : list_named_folder(site)) {
-      if (!entry.ends_with(suffix)) continue;
-      const std::string stem = entry.substr(0, entry.size() - suffix.size());
-      const size_t dash = stem.rfind('-');
-      if (dash == std::string::npos) continue;
-      found.push_back({normal_name(stem.substr(0, dash)), stem.substr(dash + 1), site, join_path(site, entry)});
+      if (glob_matches("*-*.dist-info", entry)) found.emplace_back(site, entry, installed_source(site, entry));
     }
   }
   return found;

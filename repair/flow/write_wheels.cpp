@@ -133,7 +133,8 @@ class WheelFlow {
 
   void audit_against(const WheelContents& input, const std::optional<WheelContents>& written) const {
     const WheelContents planned = planned_contents(input, plan_);
-    log_warnings(audit_output(input, written ? with_unchanged_facts(*written, planned) : planned, plan_, job_.audit));
+    const WheelContents output = written ? with_unchanged_facts(*written, planned) : planned;
+    log_warnings(audit_output(input, member_access(wheel_), output, plan_, job_.audit));
   }
 
   /// The writer has read the ELF files that it made. The others are as they were in the input.

@@ -17,7 +17,7 @@ using testing::IsEmpty;
 std::vector<std::string_view> codes_of(const WheelContents& wheel, const AuditOptions& options = {}) {
   Findings findings;
   audit_metadata(wheel, findings);
-  audit_binaries(wheel, options, findings);
+  audit_binaries(wheel, plain_access(wheel), options, findings);
   std::vector<std::string_view> codes;
   for (const Finding& finding : findings.all()) codes.push_back(finding.kind().name);
   return codes;
@@ -31,7 +31,7 @@ ElfFile needing_version(const std::string& library, const std::string& version) 
 
 std::string output_error(const WheelContents& input, const WheelContents& output,
                          Guarantee guarantee = Guarantee::nothing_new) {
-  return error_of([&] { audit_output(input, output, {.guarantee = guarantee}, {}); });
+  return error_of([&] { audit_output(input, plain_access(input), output, {.guarantee = guarantee}, {}); });
 }
 
 TEST(Audit, ASoundWheelHasNoFinding) {
@@ -110,7 +110,7 @@ TEST(OutputAudit, AnOldErrorExcusesNoOtherOfItsCode) {
 TEST(OutputAudit, ARepairReportsWhatItCannotRemove) {
   WheelContents wheel = plain_wheel({{"p/ext.so", plain_module()}});
   wheel.metadata = "Name: other\nVersion: 1.0\n";
-  EXPECT_THAT(audit_output(wheel, wheel, {.guarantee = Guarantee::repaired}, {}),
+  EXPECT_THAT(audit_output(wheel, plain_access(wheel), wheel, {.guarantee = Guarantee::repaired}, {}),
               ElementsAre(HasSubstr("METADATA says `other`")));
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bundler/audit/finding.h"
+#include "bundler/resolve/resolution.h"
+
+namespace truewheel {
+
+void audit_python_abi(const WheelContents& wheel, const MemberAccess& access, const Resolution& resolution,
+                      Findings& findings);
+
+}  // namespace truewheel
