@@ -1,6 +1,7 @@
 // Every kind of finding. The names are stable, and docs/findings.md explains each.
 #pragma once
 
+#include <iterator>
 #include <string_view>
 
 namespace truewheel {
@@ -61,6 +62,15 @@ enum class FindingCode {
   module_unused,
   torch_unpinned,
   cuda_majors,
+  // Only an installed environment has those that follow.
+  file_missing,
+  file_changed,
+  file_conflict,
+  library_shadowed,
+  plugin_unmet,
+  driver_absent,
+  several_runtimes,
+  distribution_unread,
 };
 
 struct FindingKind {
@@ -71,7 +81,7 @@ struct FindingKind {
   std::string_view remedy;
 };
 
-/// One row for each code, in the same order.
+/// One row for each code that a wheel can have, in the same order.
 inline constexpr FindingKind finding_kinds[] = {
     {FindingCode::wheel_unreadable, "wheel-unreadable", Severity::error, AfterRepair::gone,
      "Build or download the wheel again."},
@@ -168,8 +178,33 @@ inline constexpr FindingKind finding_kinds[] = {
      "Build with the CUDA major version that the required distributions use."},
 };
 
+/// The same for the codes of `doctor` alone, which docs/doctor.md explains.
+inline constexpr FindingKind environment_finding_kinds[] = {
+    {FindingCode::file_missing, "file-missing", Severity::error, AfterRepair::no_worse,
+     "Install the distribution again, with `pip install --force-reinstall --no-deps`."},
+    {FindingCode::file_changed, "file-changed", Severity::note, AfterRepair::no_worse,
+     "Nothing is wrong if it was stripped or patched on purpose."},
+    {FindingCode::file_conflict, "file-conflict", Severity::warning, AfterRepair::no_worse,
+     "Uninstall all of them, and then install only the one that you need."},
+    {FindingCode::library_shadowed, "library-shadowed", Severity::warning, AfterRepair::no_worse,
+     "Take that folder out of `LD_LIBRARY_PATH`. Wheels find their libraries without it."},
+    {FindingCode::plugin_unmet, "plugin-unmet", Severity::note, AfterRepair::no_worse,
+     "No import is known to need it. Install what it lacks only if you use that feature."},
+    {FindingCode::driver_absent, "driver-absent", Severity::note, AfterRepair::no_worse,
+     "Nothing is wrong on a machine without that device. In a container, pass the device in."},
+    {FindingCode::several_runtimes, "several-runtimes", Severity::note, AfterRepair::no_worse,
+     "It matters only to a process that loads more than one of them."},
+    {FindingCode::distribution_unread, "distribution-unread", Severity::note, AfterRepair::no_worse,
+     "Its binaries were not audited."},
+};
+
 constexpr const FindingKind& kind_of(FindingCode code) {
-  return finding_kinds[static_cast<size_t>(code)];
+  const auto row = static_cast<size_t>(code);
+  constexpr size_t of_wheels = std::size(finding_kinds);
+  return row < of_wheels ? finding_kinds[row] : environment_finding_kinds[row - of_wheels];
 }
+
+static_assert(kind_of(FindingCode::file_missing).code == FindingCode::file_missing &&
+              kind_of(FindingCode::distribution_unread).code == FindingCode::distribution_unread);
 
 }  // namespace truewheel
