@@ -47,4 +47,29 @@ bool is_openmp_runtime(const std::string& name) {
   return any_glob_matches({"libgomp.so*", "libomp.so*", "libiomp5.so*"}, name);
 }
 
+bool is_torch_library(const std::string& name) {
+  return any_glob_matches({"libtorch.so", "libtorch_cpu.so", "libtorch_python.so", "libtorch_cuda*.so",
+                           "libtorch_hip.so", "libtorch_xpu.so", "libc10.so", "libc10_*.so"},
+                          base_name(name));
+}
+
+bool is_cuda_runtime(const std::string& name) {
+  return any_glob_matches({"libcudart.so*", "libcudart[.-]*.so*"}, base_name(name));
+}
+
+std::optional<int> cuda_major_of(const std::string& name) {
+  constexpr std::string_view numbered_as_cuda[] = {
+      "libcudart", "libcublas", "libcublasLt", "libnvblas", "libnvrtc",  "libnvJitLink", "libnvfatbin",
+      "libcupti",  "libnvjpeg", "libnppc",     "libnppial", "libnppicc", "libnppidei",   "libnppif",
+      "libnppig",  "libnppim",  "libnppist",   "libnppisu", "libnppitc", "libnpps"};
+  const std::string file = base_name(name);
+  const size_t suffix = file.find(".so.");
+  if (suffix == std::string::npos || !contains(numbered_as_cuda, file.substr(0, file.find_first_of(".-")))) {
+    return std::nullopt;
+  }
+  const std::optional<uint64_t> number = parse_unsigned(split(file.substr(suffix + 4), '.').front());
+  // CUPTI's own file is named for a year: `libcupti.so.2025.1.1`.
+  return number && *number < 100 ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
 }  // namespace truewheel

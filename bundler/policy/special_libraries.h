@@ -1,6 +1,7 @@
 // Libraries that need more care than being copied.
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace truewheel {
@@ -18,5 +19,13 @@ bool is_driver_interface(const std::string& name);
 bool is_part_of_glibc(const std::string& name);
 /// Two copies in one process fight over threads.
 bool is_openmp_runtime(const std::string& name);
+/// libtorch, libc10 and their parts for Python and for GPUs.
+bool is_torch_library(const std::string& name);
+
+/// libcudart. Also knows hashed names.
+bool is_cuda_runtime(const std::string& name);
+/// The CUDA major version that a library's name proves, as in `libcublas.so.12` or `libcudart-1a2b3c4d.so.11.0`.
+/// Nothing for those that count on their own: CUDA 13 has `libcufft.so.12` and `libcusparse.so.12`.
+std::optional<int> cuda_major_of(const std::string& name);
 
 }  // namespace truewheel

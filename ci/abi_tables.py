@@ -1,0 +1,74 @@
+"""Makes the tables in bundler/abi/, each of which says in which release a name joined a stable ABI.
+
+python ci/abi_tables.py cpython > bundler/abi/cpython.txt          from the abi3info of tests/requirements.txt
+python ci/abi_tables.py torch TORCH_WHEEL > bundler/abi/torch.txt  from the headers in the newest torch wheel
+"""
+
+from __future__ import annotations
+
+import importlib.metadata
+import re
+import sys
+import textwrap
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+Release = tuple[int, int]
+
+SHIM_HEADER = re.compile(r"torch/include/torch/csrc/(stable/c|inductor/aoti_torch/(c|generated))/\w+\.h")
+# Torch's headers mark what is newer than this release, the first with a stable ABI.
+FIRST_STABLE_TORCH = (2, 9)
+
+
+def table(source: str, releases: dict[str, Release]) -> str:
+    lines = [f"# Made by ci/abi_tables.py from {source}. Each line is a release, and names that it added."]
+    for release in sorted(set(releases.values())):
+        names = " ".join(sorted(name for name, added in releases.items() if added == release))
+        lines += [f"{release[0]}.{release[1]} {line}" for line in textwrap.wrap(names, 114)]
+    return "\n".join(lines) + "\n"
+
+
+def cpython_table() -> str:
+    import abi3info
+
+    releases = {symbol.name: (item.added.major, item.added.minor) for symbol, item in abi3info.FUNCTIONS.items()}
+    releases |= {symbol.name: (item.added.major, item.added.minor) for symbol, item in abi3info.DATAS.items()}
+    return table(f"abi3info {importlib.metadata.version('abi3info')} (CPython's stable_abi.toml)", releases)
+
+
+def shim_functions(header: str) -> Iterator[tuple[str, Release]]:
+    """Each function that the header declares, with the highest release that the `#if`s around it ask for."""
+    code = re.sub(r"//[^\n]*|/\*.*?\*/", "", header, flags=re.DOTALL)
+    guards = [FIRST_STABLE_TORCH]
+    for found in re.finditer(r"^[ \t]*#[ \t]*(\w+)(.*)|\b((?:aoti_)?torch_\w+)\s*\(", code, re.MULTILINE):
+        directive, condition, function = found.groups()
+        if function:
+            yield function, max(guards)
+        elif directive.startswith("if"):
+            asked = re.search(r"TORCH_FEATURE_VERSION >= TORCH_VERSION_(\d+)_(\d+)", condition)
+            guards.append((int(asked[1]), int(asked[2])) if asked else FIRST_STABLE_TORCH)
+        elif directive == "else":
+            guards[-1] = FIRST_STABLE_TORCH
+        elif directive == "endif":
+            guards.pop()
+
+
+def torch_table(wheel: Path) -> str:
+    releases: dict[str, Release] = {}
+    with zipfile.ZipFile(wheel) as archive:
+        for member in filter(SHIM_HEADER.fullmatch, archive.namelist()):
+            for function, release in shim_functions(archive.read(member).decode()):
+                releases[function] = min(release, releases.get(function, release))
+    if not releases:
+        sys.exit(f"{wheel} has no headers of torch's stable ABI")
+    return table(f"the headers of torch {wheel.name.split('-')[1]}", releases)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["cpython"]:
+        print(cpython_table(), end="")
+    elif len(sys.argv) == 3 and sys.argv[1] == "torch":
+        print(torch_table(Path(sys.argv[2])), end="")
+    else:
+        sys.exit(__doc__)
