@@ -20,13 +20,14 @@ std::string toml_list(const std::vector<std::string>& texts) {
   return "[" + join(quoted, ", ") + "]";
 }
 
-/// The manifest lines that account for the names.
+/// The manifest lines that account for the names. `binary` opens the first of them.
 std::string dlopen_remedy(const Binary& binary, const std::vector<std::string>& names) {
+  const std::string_view them = names.size() == 1 ? "it" : "them";
   std::string text = fmt::format("To bundle {}, add to the manifest:\n  [[library]]\n  name = \"{}\"\n",
                                  names.size() == 1 ? "it" : "one", names.front());
   if (binary.is_member()) text += fmt::format("  needed-by = {}\n", toml_list({binary.member}));
-  return text + fmt::format("Or, if the user's system supplies {}:\n  exclude = {}", names.size() == 1 ? "it" : "them",
-                            toml_list(names));
+  text += fmt::format("Or, if the user's system supplies {}:\n  exclude = {}\n", them, toml_list(names));
+  return text + fmt::format("If the package works without {}, write `optional-plugins` in place of `exclude`.", them);
 }
 
 class Suppliers {
@@ -77,34 +78,50 @@ class Suppliers {
   std::multimap<std::string, std::string> folders_;
 };
 
+std::vector<std::string> unsupplied_names(const Binary& binary, const Suppliers& suppliers) {
+  const auto stem = [](const std::string& name) { return name.substr(0, name.find(".so")); };
+  // Code tries several versions of a name, so one version that is supplied does for them all.
+  std::set<std::string> supplied_stems;
+  for (const std::string& name : binary.dlopen_names) {
+    if (suppliers.supplies(name, binary)) supplied_stems.insert(stem(name));
+  }
+  std::vector<std::string> names = binary.dlopen_names;
+  std::erase_if(names, [&](const std::string& name) { return supplied_stems.contains(stem(name)); });
+  return names;
+}
+
+void audit_filtees(const Binary& binary, const Suppliers& suppliers, Findings& findings) {
+  for (const std::string& filtee : binary.elf->filtees) {
+    if (suppliers.supplies(filtee, binary)) continue;
+    findings
+        .add(FindingCode::library_missing, binary.member,
+             fmt::format("`{}` is a filter for `{}`, which nothing supplies", binary.label(), filtee), {filtee})
+        .remedy =
+        fmt::format("A filter's library must keep its name: repair with `--include {}`, or exclude it.", filtee);
+  }
+}
+
 }  // namespace
 
 void audit_dlopen(const Resolution& resolution, const Target& target, const Manifest& manifest, Findings& findings) {
   const Suppliers suppliers(resolution, target, manifest);
-  const auto stem = [](const std::string& name) { return name.substr(0, name.find(".so")); };
+  std::vector<std::pair<const Binary*, std::vector<std::string>>> openers;
+  std::vector<std::string> all_names;
   for (const Binary* binary : resolution.binaries) {
-    for (const std::string& filtee : binary->elf->filtees) {
-      if (suppliers.supplies(filtee, *binary)) continue;
-      findings
-          .add(FindingCode::library_missing, binary->member,
-               fmt::format("`{}` is a filter for `{}`, which nothing supplies", binary->label(), filtee), {filtee})
-          .remedy =
-          fmt::format("A filter's library must keep its name: repair with `--include {}`, or exclude it.", filtee);
-    }
-    // Code tries several versions of a name, so one version that is supplied does for them all.
-    std::set<std::string> supplied_stems;
-    for (const std::string& name : binary->dlopen_names) {
-      if (suppliers.supplies(name, *binary)) supplied_stems.insert(stem(name));
-    }
-    std::vector<std::string> names = binary->dlopen_names;
-    std::erase_if(names, [&](const std::string& name) { return supplied_stems.contains(stem(name)); });
-    if (names.empty()) continue;
-    findings
-        .add(FindingCode::undeclared_dlopen, binary->member,
-             fmt::format("`{}` calls `dlopen` and names {}, which nothing supplies", binary->label(),
-                         join_quoted(names)),
-             names)
-        .remedy = dlopen_remedy(*binary, names);
+    audit_filtees(*binary, suppliers, findings);
+    std::vector<std::string> names = unsupplied_names(*binary, suppliers);
+    for (const std::string& name : names) add_unique(all_names, name);
+    if (!names.empty()) openers.emplace_back(binary, std::move(names));
+  }
+  if (openers.empty()) return;
+  const std::string joint_remedy = dlopen_remedy(*openers.front().first, all_names);
+  for (const auto& [binary, names] : openers) {
+    Finding& finding = findings.add(
+        FindingCode::undeclared_dlopen, binary->member,
+        fmt::format("`{}` calls `dlopen` and names {}, which nothing supplies", binary->label(), join_quoted(names)),
+        names);
+    finding.remedy = dlopen_remedy(*binary, names);
+    finding.joint_remedy = joint_remedy;
   }
 }
 

@@ -19,6 +19,13 @@ bool is_bundled_on_both_sides(const std::vector<std::string>& copies) {
          is_in_site_packages(installed_path(copies[0])) != is_in_site_packages(installed_path(copies[1]));
 }
 
+/// Equal for copies of one library, and empty when that cannot be told. A SONAME proves nothing, since a library's
+/// releases share it. Nor does a build ID alone, since a linker can be told to give every file the same one.
+std::string identity_of_build(const Binary& binary) {
+  const ElfFile& elf = *binary.elf;
+  return elf.build_id.empty() ? binary.sha256 : fmt::format("{} {}", elf.build_id, elf.symbol_count);
+}
+
 }  // namespace
 
 void audit_elf_files(const Resolution& resolution, const Target& target, Findings& findings) {
@@ -69,7 +76,8 @@ void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Fi
   for (const Binary* binary : resolution.binaries) {
     const ElfFile& elf = *binary->elf;
     if (!elf.soname || binary->is_extension_module() || aliases.contains(base_name(binary->member))) continue;
-    copies[elf.build_id.empty() ? *elf.soname : elf.build_id].push_back(binary->member);
+    const std::string identity = identity_of_build(*binary);
+    if (!identity.empty()) copies[identity].push_back(binary->member);
   }
   for (auto& [identity, members] : copies) {
     std::erase_if(members, [](const std::string& member) { return has_text(member, "/glibc-hwcaps/"); });

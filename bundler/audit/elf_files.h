@@ -13,7 +13,7 @@ void audit_elf_files(const Resolution& resolution, const Target& target, Finding
 /// Folders of the build machine in search paths and needed names. Those that are declared fixed are not.
 void audit_search_paths(const Resolution& resolution, const Manifest& manifest, Findings& findings);
 
-/// Copies are known by their build ID, which survives renaming, or else by their SONAME.
+/// Copies are known by their build ID, which survives renaming, or else by their bytes.
 void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Findings& findings);
 
 }  // namespace truewheel

@@ -18,12 +18,17 @@ struct Finding {
   std::vector<std::string> subjects;
   /// Findings of one code that share it are one fault, which text reports print once. When empty, the subjects say.
   std::string cause;
+  /// Where each finding of a code has a remedy of its own: one that does for them all, which text reports print once.
+  std::string joint_remedy;
 
   const FindingKind& kind() const { return kind_of(code); }
   bool is_error() const { return kind().severity == Severity::error; }
   bool is_note() const { return kind().severity == Severity::note; }
-  /// The message, then the remedy.
-  std::string text() const { return message + (message.ends_with('.') ? "\n" : ".\n") + remedy; }
+  /// The message, then the remedy if there is one.
+  std::string text() const {
+    const bool lacks_stop = !message.ends_with('.');
+    return remedy.empty() ? message : message + (lacks_stop ? ".\n" : "\n") + remedy;
+  }
 };
 
 class Findings {

@@ -143,7 +143,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {FindingCode::duplicate_library, "duplicate-library", Severity::warning, AfterRepair::no_worse,
      "Ship one copy: two can be loaded together, each with its own state."},
     {FindingCode::undeclared_dlopen, "undeclared-dlopen", Severity::warning, AfterRepair::no_worse,
-     "Declare it as a `[[library]]`, or exclude it."},
+     "Declare it as a `[[library]]`, exclude it, or list it in `optional-plugins`."},
     {FindingCode::unloadable, "unloadable", Severity::error, AfterRepair::reported,
      "Change what the message names, and build the wheel again."},
     {FindingCode::musl_release, "musl-release", Severity::warning, AfterRepair::no_worse,

@@ -8,6 +8,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/grouping.h"
 #include "bundler/audit/metadata.h"
 #include "bundler/resolve/resolver.h"
 
@@ -96,10 +97,13 @@ bool stops_output(const Finding& finding, const Plan& plan, InheritedFindings& i
   return finding.is_error() && !inherited.excuse(finding);
 }
 
-/// A repair has planned its warnings, and adds the errors that it leaves. An edit tells of the warnings that it brings,
-/// and of those about a library that it adds, which it was probably meant to end.
+/// A repair has planned most of its warnings, and adds the errors that it leaves. An edit tells of the warnings that it
+/// brings, and of those about a library that it adds, which it was probably meant to end.
 bool is_worth_telling(const Finding& finding, const Plan& plan, InheritedFindings& inherited) {
-  if (plan.guarantee == Guarantee::repaired) return finding.is_error() && !contains(plan.warnings, finding.text());
+  if (plan.guarantee == Guarantee::repaired) {
+    constexpr FindingCode unplanned[] = {FindingCode::torch_unpinned, FindingCode::cuda_majors};
+    return (finding.is_error() || contains(unplanned, finding.code)) && !contains(plan.warnings, finding.text());
+  }
   if (finding.is_error()) return false;
   const auto is_its_subject = [&](const Addition& addition) {
     return contains(finding.subjects, base_name(addition.member));
@@ -138,21 +142,28 @@ std::vector<std::string> audit_output(const WheelContents& input, const MemberAc
                                       const WheelContents& output, const Plan& plan, const AuditOptions& options) {
   const bool is_repair = plan.guarantee == Guarantee::repaired;
   InheritedFindings inherited(input, input_access, plan, options);
-  Problems problems;
-  std::vector<std::string> warnings;
-
+  std::vector<Finding> stopping;
+  std::vector<Finding> worth_telling;
   const Findings findings = audit_contents(output, planned_access(input_access, plan), options);
   for (const Finding& finding : findings.all()) {
     if (stops_output(finding, plan, inherited)) {
-      // The remedies send the user to a repair.
-      problems.add("the result would fail its check [{}]: {}", finding.kind().name,
-                   is_repair ? finding.message : finding.text());
+      stopping.push_back(finding);
     } else if (is_worth_telling(finding, plan, inherited)) {
-      warnings.push_back(finding.text());
+      worth_telling.push_back(finding);
     }
+  }
+
+  Problems problems;
+  for (const Finding& group : grouped(stopping)) {
+    // The remedies send the user to a repair.
+    problems.add("the result would fail its check [{}]: {}", group.kind().name,
+                 is_repair ? group.message : group.text());
   }
   if (!plan.suppliers.empty()) compare_suppliers(output, plan, options, problems);
   problems.raise_if_any(is_repair ? ExitStatus::failed : ExitStatus::refused);
+
+  std::vector<std::string> warnings;
+  std::ranges::transform(grouped(worth_telling), std::back_inserter(warnings), &Finding::text);
   return warnings;
 }
 

@@ -13,7 +13,7 @@
 
 namespace truewheel {
 
-/// Fails with every finding that stops the output. Returns what else the user should hear of it.
+/// Fails with every finding that stops the output. Returns what else the user should hear of it. Both are grouped.
 /// Both wheels must hold the ELF facts of the same members, apart from those that the plan adds.
 std::vector<std::string> audit_output(const WheelContents& input, const MemberAccess& input_access,
                                       const WheelContents& output, const Plan& plan, const AuditOptions& options);

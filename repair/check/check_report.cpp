@@ -4,25 +4,16 @@
 
 #include <pugixml.hpp>
 #include <sstream>
-#include <tuple>
 
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/grouping.h"
 
 namespace truewheel {
 namespace {
 
 constexpr int check_format = 1;
-
-std::string_view severity_name(const Finding& finding) {
-  if (finding.is_note()) return "note";
-  return finding.is_error() ? "error" : "warning";
-}
-
-std::string indented(const std::string& text) {
-  return replace_all(text, "\n", "\n    ");
-}
 
 /// XML has no way to write control characters, or bytes that are not UTF-8.
 std::string xml_text(const std::string& text) {
@@ -59,23 +50,8 @@ bool CheckedWheel::passed() const {
 }
 
 std::string check_text(const CheckedWheel& wheel) {
-  std::vector<Finding> findings = wheel.findings;
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(!finding.is_error(), finding.is_note(), finding.code);
-  });
-  const auto errors = static_cast<size_t>(std::ranges::count_if(findings, &Finding::is_error));
-  const auto notes = static_cast<size_t>(std::ranges::count_if(findings, &Finding::is_note));
-  std::string text =
-      fmt::format("{}: {} ({}, {}{})\n", wheel.path, wheel.passed() ? "passed" : "FAILED",
-                  counted(errors, "error", "errors"), counted(findings.size() - errors - notes, "warning", "warnings"),
-                  notes == 0 ? "" : ", " + counted(notes, "note", "notes"));
-  for (size_t i = 0; i < findings.size(); ++i) {
-    text += fmt::format("  {} [{}] {}\n", severity_name(findings[i]), findings[i].kind().name,
-                        indented(findings[i].message));
-    const bool remedy_follows = i + 1 < findings.size() && findings[i + 1].remedy == findings[i].remedy;
-    if (!remedy_follows) text += fmt::format("    {}\n", indented(findings[i].remedy));
-  }
-  return printable(text);
+  return fmt::format("{}: {} ({})\n{}", printable(wheel.path), wheel.passed() ? "passed" : "FAILED",
+                     findings_count(wheel.findings), findings_text(wheel.findings));
 }
 
 std::string check_json(const std::vector<CheckedWheel>& wheels) {
