@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/python/installed_path.h"
@@ -79,7 +78,7 @@ void audit_sibling_schemes(const WheelContents& wheel, const Resolution& resolut
   for (const Distribution& distribution : *rules.installed) {
     auto needers = needed_from.extract(distribution.name);
     if (!needers) continue;
-    const std::string wheel_info = read_file_if_present(distribution.dist_info + "/WHEEL").value_or("");
+    const std::string wheel_info = distribution.text(base_name(distribution.dist_info) + "/WHEEL").value_or("");
     const std::string_view scheme = says_root_is_purelib(wheel_info) ? "purelib" : "platlib";
     needers.mapped().erase(scheme);
     if (!needers.mapped().empty()) apart[scheme].push_back(distribution.name);

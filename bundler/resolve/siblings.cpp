@@ -147,13 +147,14 @@ std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const 
         fmt::format("the installed {} does not bring `{}`", join_quoted(sibling.via), sibling.distribution));
   }
   for (const std::string& name : names) {
-    const std::string path = join_path(join_path(distribution->site, sibling.dir), name);
+    const std::string path = normal_path(join_path(sibling.dir, name));
     const std::string which = fmt::format("`{}` {}", distribution->name, distribution->version);
-    if (!is_file(path)) {
+    const std::shared_ptr<const ElfFile> found = distribution->elf(path);
+    if (!found) {
       defects.push_back(fmt::format("{} has no `{}`", which, join_path(sibling.dir, name)));
       continue;
     }
-    const ElfFile library = with_context(path, [&] { return read_elf(File::open(path)); });
+    const ElfFile& library = *found;
     if (!target.runs(library)) {
       defects.push_back(fmt::format("`{}` is built for {}", path, architecture_label(library.identity)));
     }

@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "bundler/machine/named_places.h"
 #include "bundler/manifest/profiles.h"
+#include "repair/wheel/wheel_distribution.h"
 
 namespace truewheel {
 
@@ -23,12 +24,17 @@ ManifestSources manifest_sources(const Arguments& arguments) {
 
 std::optional<std::vector<Distribution>> installed_in_site_packages(const Arguments& arguments) {
   const std::vector<std::string>& folders = arguments[shared_flag::site_packages];
-  if (folders.empty()) return std::nullopt;
+  const auto wheels = arguments.takes(shared_flag::with) ? arguments[shared_flag::with] : std::vector<std::string>();
+  if (folders.empty() && wheels.empty()) return std::nullopt;
   for (const std::string& folder : folders) {
     require_accessible(folder);
     if (!is_folder(folder)) refuse("`--site-packages`: `{}` is not a folder", folder);
   }
-  return installed_distributions(folders);
+  std::vector<Distribution> found = with_context("`--with`", [&] { return distributions_in_wheels(wheels); });
+  for (Distribution& distribution : installed_distributions(folders)) {
+    if (find_distribution(found, distribution.name) == nullptr) found.push_back(std::move(distribution));
+  }
+  return found;
 }
 
 std::vector<Option> search_options() {

@@ -19,6 +19,8 @@ inline constexpr OptionalValue profile{"--profile", "NAME", "A shipped manifest;
 inline constexpr ValueList exclude{"--exclude", "GLOB", "A library that the user's system supplies"};
 inline constexpr ValueList site_packages{"--site-packages", "DIR",
                                          "Where the wheel's requirements are installed, to find and confirm siblings"};
+inline constexpr ValueList with{"--with", "WHEEL",
+                                "A required distribution, read from its wheel without installing it"};
 inline constexpr OptionalValue sysroot{"--sysroot", "DIR",
                                        "Take libraries from this root, as for another architecture"};
 inline constexpr OptionalValue ldpaths{"--ldpaths", "A:B",
@@ -37,6 +39,7 @@ inline constexpr OptionalValue package_arch{"--arch", "ARCH", "The packages' arc
 std::vector<Option> declaration_options();
 ManifestSources manifest_sources(const Arguments& arguments);
 
+/// `--with` and `--site-packages`, with one distribution of each name. Nothing when neither is given.
 std::optional<std::vector<Distribution>> installed_in_site_packages(const Arguments& arguments);
 
 /// `--sysroot` and `--ldpaths`.

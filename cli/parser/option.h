@@ -87,6 +87,8 @@ class Arguments {
   /// Refuses a value that is no such number.
   std::optional<unsigned> operator[](const Number& option) const;
 
+  /// Whether the command has the option at all.
+  bool takes(const Option& option) const { return given_.contains(option.key()); }
   /// How often it was given.
   size_t count(const Option& option) const { return values(option).size(); }
 

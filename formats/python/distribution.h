@@ -30,8 +30,9 @@ class Distribution {
 
   std::string name;  // Normalised.
   std::string version;
-  std::string site;       // The site-packages folder, or the wheel.
-  std::string dist_info;  // The path of its `.dist-info`, with `site` in front.
+  std::string site;          // The site-packages folder, or the wheel.
+  std::string dist_info;     // The path of its `.dist-info`, with `site` in front.
+  bool is_installed = true;  // False when it is read from its wheel.
 
   const Metadata& metadata() const;
   const std::vector<std::string>& files() const;

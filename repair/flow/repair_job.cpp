@@ -16,7 +16,9 @@ void repair_wheels(const RepairJob& job) {
     return plan_repair(wheel, access, job.options, sources);
   };
   // The audit is given no manifest: the output must pass on its own declarations.
-  const AuditOptions audit{.requested = job.options.tags.requested, .check_isa = job.options.tags.check_isa};
+  const AuditOptions audit{.installed = job.options.installed,
+                           .requested = job.options.tags.requested,
+                           .check_isa = job.options.tags.check_isa};
 
   for (const WrittenWheel& wheel : write_wheels({.wheels = job.wheels,
                                                  .folder = job.folder,
