@@ -5,7 +5,6 @@
 #include "bundler/audit/declared_libraries.h"
 #include "bundler/loader/search_order.h"
 #include "bundler/manifest/gpu_targets.h"
-#include "bundler/resolve/siblings.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -119,28 +118,6 @@ void audit_declarations(const WheelContents& wheel, const Resolution& resolution
                    fmt::format("`{}` opens libraries of `{}`, but its search path does not lead to `{}`",
                                binary->member, rule.distribution, rule.dir),
                    {rule.dir});
-    }
-  }
-}
-
-void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
-                    Findings& findings) {
-  if (rules.manifest.siblings.empty()) return;
-  const std::vector<Requirement> requirements = requirements_of(Metadata(wheel.metadata));
-  for (const SiblingRule& sibling : rules.manifest.siblings) {
-    const std::set<std::string> names = names_needed_from(sibling, resolution);
-    if (sibling.optional && names.empty()) continue;
-    if (!is_required(sibling, requirements)) {
-      findings.add(FindingCode::sibling_not_required, "",
-                   fmt::format("{} should come from `{}` ({}), but `Requires-Dist` has {}",
-                               names.empty() ? join_quoted(sibling.libraries) : join_quoted(names),
-                               sibling.distribution, sibling.origin.place,
-                               sibling.via.empty() ? "no such entry" : "neither it nor " + join_quoted(sibling.via)),
-                   {sibling.distribution});
-    }
-    if (!rules.installed) continue;
-    for (const std::string& defect : defects_of_installed(sibling, wheel, resolution, rules.target, *rules.installed)) {
-      findings.add(FindingCode::sibling_mismatch, "", fmt::format("{} ({})", defect, sibling.origin.place));
     }
   }
 }

@@ -85,9 +85,7 @@ class DeclarationFinder {
       found_.warnings.push_back(
           fmt::format("the optional library `{}` ({}) was not found", rule.name, rule.origin.place));
     } else {
-      found_.missing_libraries.push_back(
-          {rule.name, fmt::format("`{}` is declared ({}) but was not found.\n{}", rule.name, rule.origin.place,
-                                  searched_lines(lookup.searched))});
+      found_.missing_libraries.push_back({rule.name, rule.origin.place, lookup.searched});
     }
   }
 

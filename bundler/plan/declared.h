@@ -19,7 +19,8 @@ struct DeclaredFile {
 
 struct MissingLibrary {
   std::string name;
-  std::string message;
+  std::string place;  // Of its declaration.
+  std::vector<std::string> searched;
 };
 
 struct Declared {

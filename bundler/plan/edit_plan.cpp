@@ -18,14 +18,15 @@ bool promises_libraries(const std::string& platform) {
   return tag && tag->libc();
 }
 
-/// A requirement or one of its extras that is gone may be what brought a sibling that some binary needs.
+/// A requirement, extra or marker that is gone may be what brought a sibling that some binary needs.
 bool drops_requirement(const WheelContents& wheel, const Plan& plan) {
   const std::optional<std::string> edited = plan.edited_text(wheel.dist_info + "/METADATA");
   if (!edited) return false;
   const std::vector<Requirement> after = requirements_of(Metadata(*edited));
   return std::ranges::any_of(requirements_of(Metadata(wheel.metadata)), [&](const Requirement& old) {
-    return std::ranges::none_of(
-        after, [&](const Requirement& kept) { return kept.name == old.name && kept.extras == old.extras; });
+    return std::ranges::none_of(after, [&](const Requirement& kept) {
+      return kept.name == old.name && kept.extras == old.extras && kept.marker == old.marker;
+    });
   });
 }
 
@@ -50,6 +51,7 @@ Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const Edi
   if (options.injection) plan_injection(edited, *options.injection, platforms, options.declarations, sources, plan);
   plan_patches(edited, options.patches, plan);
   for (const std::string& requirement : options.requirements) plan_requirement(edited, requirement, plan);
+  for (const std::string& requirement : options.added_requirements) plan_added_requirement(edited, requirement, plan);
   if (retags) {
     require_readable_binaries(wheel, options.declarations);
     require_binaries_run(wheel, platforms);

@@ -13,6 +13,7 @@ struct EditOptions {
   std::optional<Injection> injection;
   std::vector<Patch> patches;
   std::vector<std::string> requirements;
+  std::vector<std::string> added_requirements;
   std::optional<std::string> local_version;  // In normal form; empty removes the label.
   std::vector<std::string> platforms;
 
@@ -20,7 +21,9 @@ struct EditOptions {
   ManifestSources declarations;
   bool check_isa = true;
 
-  bool changes_metadata() const { return !requirements.empty() || local_version || !platforms.empty(); }
+  bool changes_metadata() const {
+    return !requirements.empty() || !added_requirements.empty() || local_version || !platforms.empty();
+  }
   bool empty() const { return !injection && patches.empty() && !changes_metadata(); }
 };
 

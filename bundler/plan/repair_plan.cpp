@@ -64,8 +64,10 @@ class RepairPlanner {
     plan_.made_executable = declared.made_executable;
 
     Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
+    SiblingHints owners(wheel_, options_.installed);
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
-                       plan_.warnings);
+ plan_.warnings, &owners);
+    warn_of_bundled_siblings(resolution, owners, plan_.warnings);
     read_sources(resolution, declared);
     place_bundled(resolution, manifest_, lib_dir_, sources_);
     report_unmatched_patterns(wheel_, manifest_, resolution, problems_, plan_.warnings);
@@ -98,7 +100,7 @@ class RepairPlanner {
     return declared;
   }
 
-  /// What was given, and the siblings that `--site-packages` shows.
+  /// What was given, and the siblings that `--site-packages` and `--with` show.
   Manifest whole_manifest() {
     Manifest given = load_manifest(options_.manifest, wheel_, target_, Purpose::repair);
     if (!options_.installed) return given;

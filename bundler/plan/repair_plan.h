@@ -12,7 +12,7 @@ struct RepairOptions {
   ManifestSources manifest;
   SystemOptions system;
   TagOptions tags;
-  std::optional<std::vector<Distribution>> installed;  // From `--site-packages`.
+  std::optional<std::vector<Distribution>> installed;  // From `--site-packages` and `--with`.
   std::string lib_suffix = ".libs";
   bool strip = false;
   bool clear_executable_stack = false;

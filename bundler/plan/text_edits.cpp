@@ -130,6 +130,13 @@ void plan_requirement(const EditedWheel& wheel, const std::string& requirement, 
   rewrite(wheel, {member, metadata.text(), fmt::format("`{}` becomes `{}`", old, trim(requirement))}, plan);
 }
 
+void plan_added_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan) {
+  const std::string member = wheel.contents.dist_info + "/METADATA";
+  Metadata metadata(planned_text(wheel, plan, member));
+  add_requirement(metadata, requirement);
+  rewrite(wheel, {member, metadata.text(), fmt::format("it now requires `{}`", requirement)}, plan);
+}
+
 void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& platforms, Plan& plan) {
   const WheelContents contents{.name = wheel.contents.name,
                                .dist_info = wheel.contents.dist_info,

@@ -18,6 +18,7 @@ struct EditedWheel {
 
 void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, Plan& plan);
 void plan_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan);
+void plan_added_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan);
 void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& platforms, Plan& plan);
 
 /// Call it last: it also moves what the plan adds to the folders that are named for the version.

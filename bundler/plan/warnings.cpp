@@ -59,4 +59,23 @@ void add_warnings(const WheelContents& wheel, const Resolution& resolution, std:
   }
 }
 
+void warn_of_bundled_siblings(const Resolution& resolution, SiblingHints& owners, std::vector<std::string>& warnings) {
+  std::map<std::string, std::vector<const Binary*>> by_hint;
+  for (const Binary* binary : resolution.binaries) {
+    if (binary->kind != Binary::Kind::needed_library) continue;
+    const std::optional<std::string> hint = owners.for_bundled(base_name(binary->found_at), binary->source);
+    if (hint) by_hint[*hint].push_back(binary);
+  }
+  for (const auto& [hint, libraries] : by_hint) {
+    std::vector<std::string> names;
+    uint64_t size = 0;
+    for (const Binary* library : libraries) {
+      names.push_back(base_name(library->found_at));
+      size += library->elf->size;
+    }
+    warnings.push_back(fmt::format("{} ({}) {} bundled, and may be loaded beside another wheel's copy.\n{}",
+                                   join_quoted(names), human_size(size), names.size() == 1 ? "is" : "are", hint));
+  }
+}
+
 }  // namespace truewheel

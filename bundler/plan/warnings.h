@@ -1,6 +1,7 @@
 // Ways in which a repair that is right can still change how a wheel behaves.
 #pragma once
 
+#include "bundler/plan/sibling_hints.h"
 #include "bundler/policy/target.h"
 #include "bundler/resolve/resolution.h"
 
@@ -8,5 +9,8 @@ namespace truewheel {
 
 /// Every binary must have its member by now.
 void add_warnings(const WheelContents& wheel, const Resolution& resolution, std::vector<std::string>& warnings);
+
+/// One warning for each other wheel whose libraries are about to be bundled.
+void warn_of_bundled_siblings(const Resolution& resolution, SiblingHints& owners, std::vector<std::string>& warnings);
 
 }  // namespace truewheel

@@ -1,106 +1,180 @@
 #include "bundler/resolve/siblings.h"
 
-#include "base/system/file.h"
+#include <algorithm>
+#include <span>
+
+#include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
-#include "formats/elf/symbol_versions.h"
+#include "formats/elf/path_tokens.h"
+#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-struct Reached {
-  const Distribution* distribution;
-  std::string via;  // The wheel's own requirement that leads to it; empty when that is the distribution itself.
+/// Offers each library of a distribution, with its path, until `found` returns true. Damaged ones are passed over.
+bool any_library_of(const Distribution& distribution,
+                    const std::function<bool(const ElfFile&, const std::string& path)>& found) {
+  return std::ranges::any_of(distribution.files(), [&](const std::string& path) {
+    if (path.starts_with('/') || !(path.ends_with(".so") || has_text(path, ".so."))) return false;
+    try {
+      const std::shared_ptr<const ElfFile> elf = distribution.elf(path);
+      return elf && found(*elf, path);
+    } catch (const Error& error) {
+      log_debug("{}", error.what());
+      return false;
+    }
+  });
+}
+
+/// Into the table of the same distribution and folder, if there is one.
+void add_sibling(Manifest& manifest, const SiblingRule& rule) {
+  const auto same = std::ranges::find_if(manifest.siblings, [&](const SiblingRule& sibling) {
+    return normal_name(sibling.distribution) == rule.distribution && sibling.dir == rule.dir;
+  });
+  if (same == manifest.siblings.end()) {
+    manifest.siblings.push_back(rule);
+  } else {
+    same->libraries.insert(same->libraries.end(), rule.libraries.begin(), rule.libraries.end());
+  }
+}
+
+class SiblingFinder {
+ public:
+  SiblingFinder(const WheelContents& wheel, const std::vector<Distribution>& installed, const ResolveRules& rules)
+      : installed_(installed),
+        rules_(rules),
+        required_(required_distributions(wheel, installed)),
+        trial_(rules.manifest) {
+    for (const Member& member : wheel.members) {
+      if (has_text(member.name, ".so")) considered_.insert(base_name(member.name));
+    }
+  }
+
+  Manifest find(const std::vector<Binary>& binaries) {
+    if (required_.empty()) return rules_.manifest;
+    for (const Binary& binary : binaries) offer_copies_for(*binary.elf);
+    while (true) {
+      const Resolution resolution =
+          resolve(binaries, {rules_.target, rules_.policy, trial_, rules_.system, rules_.wheel, rules_.access});
+      // A library that is to be bundled has needs of its own.
+      const size_t offered = trial_.siblings.size();
+      for (const Binary* binary : resolution.binaries) offer_copies_for(*binary->elf);
+      if (trial_.siblings.size() == offered) return manifest_from(resolution);
+    }
+  }
+
+ private:
+  using Copies = std::vector<const SiblingRule*>;
+
+  /// Adds to the trial one rule for each copy of each library that the file needs.
+  void offer_copies_for(const ElfFile& elf) {
+    for (const std::string& needed : elf.needed) {
+      const std::string name = base_name(needed);
+      if (!considered_.insert(name).second || is_nvidia_driver(name) || is_libpython(name)) continue;
+      if (matching_pattern(rules_.manifest.exclude, name) != nullptr) continue;
+      const size_t before = trial_.siblings.size();
+      offer_copies(name, false);
+      if (trial_.siblings.size() == before) offer_copies(name, true);
+    }
+  }
+
+  void offer_copies(const std::string& name, bool in_conflict) {
+    for (const auto& [distribution, via, conflict] : required_) {
+      if (conflict.empty() == in_conflict) continue;
+      for (const std::string& path : distribution->libraries_named(name)) {
+        trial_.siblings.push_back({.distribution = distribution->name,
+                                   .via = split_list(via, " "),
+                                   .dir = normal_path(folder_of(path)),
+                                   .libraries = {name},
+                                   .origin = {.place = distribution->is_installed ? "--site-packages" : "--with"}});
+      }
+    }
+  }
+
+  Manifest manifest_from(const Resolution& resolution) const {
+    std::map<std::string, Copies> copies;
+    for (const SiblingRule& rule : std::span(trial_.siblings).subspan(rules_.manifest.siblings.size())) {
+      copies[rule.libraries.front()].push_back(&rule);
+    }
+    std::map<std::string, Copies> reached;  // Has each name that an offered copy answers.
+    std::set<std::string> missing;
+    for (const Binary* binary : resolution.binaries) {
+      for (const Need& need : binary->needs) {
+        const std::string name = base_name(need.name);
+        if (need.supplier == Supplier::missing) missing.insert(name);
+        if (need.sibling == nullptr || !contains(copies[name], need.sibling)) continue;
+        Copies& ways = reached[name];
+        if (need.reached && !contains(ways, need.sibling)) ways.push_back(need.sibling);
+      }
+    }
+    Manifest manifest = rules_.manifest;
+    for (const auto& [name, ways] : reached) {
+      if (ways.empty()) add_sibling(manifest, *shared_copy(copies.at(name)));
+      for (const SiblingRule* rule : ways) add_sibling(manifest, *rule);
+    }
+    for (const std::string& name : missing) {
+      if (rules_.system != nullptr || passes_on(name, required_, installed_) == nullptr) continue;
+      manifest.exclude.push_back({name, {.place = std::string(passed_on_place)}});
+    }
+    return manifest;
+  }
+
+  /// The copy that another distribution than its owner reaches, or else the first.
+  const SiblingRule* shared_copy(const Copies& copies) const {
+    if (copies.size() == 1) return copies.front();
+    const SiblingRule* chosen = copies.front();
+    for (const RequiredDistribution& user : required_) {
+      const auto reaches_a_copy = [&](const ElfFile& elf, const std::string& path) {
+        for (const std::string& entry : elf.search_path()) {
+          const std::string folder =
+              folder_reached(portable_spelling(entry, rules_.target.libc), folder_of(site_path(path)));
+          for (const SiblingRule* copy : copies) {
+            if (copy->distribution == user.distribution->name || site_path(copy->dir) != folder) continue;
+            chosen = copy;
+            return true;
+          }
+        }
+        return false;
+      };
+      if (any_library_of(*user.distribution, reaches_a_copy)) break;
+    }
+    return chosen;
+  }
+
+  const std::vector<Distribution>& installed_;
+  const ResolveRules& rules_;
+  const std::vector<RequiredDistribution> required_;
+  Manifest trial_;
+  std::set<std::string> considered_;  // The wheel's own names count, since no sibling is offered for those.
 };
-
-/// Markers other than `extra` are not evaluated: a distribution that is installed is taken to have met them.
-std::vector<Reached> required_distributions(const WheelContents& wheel, const std::vector<Distribution>& installed) {
-  std::deque<std::pair<Requirement, std::string>> pending;
-  for (const Requirement& requirement : requirements_of(Metadata(wheel.metadata))) {
-    if (extras_in_marker(requirement.marker).empty()) pending.emplace_back(requirement, "");
-  }
-  std::vector<Reached> reached;
-  std::set<std::string> seen;
-  for (; !pending.empty(); pending.pop_front()) {
-    const auto& [requirement, via] = pending.front();
-    const Distribution* distribution = find_distribution(installed, requirement.name);
-    if (distribution == nullptr || !seen.insert(requirement.name + " " + join(requirement.extras, ",")).second) {
-      continue;
-    }
-    reached.push_back({distribution, via});
-    for (const Requirement& next : requirements_of(distribution->metadata())) {
-      const std::vector<std::string> extras = extras_in_marker(next.marker);
-      const auto asked = std::ranges::find_first_of(extras, requirement.extras);
-      if (!extras.empty() && asked == extras.end()) continue;
-      const std::string own = extras.empty() ? requirement.name : fmt::format("{}[{}]", requirement.name, *asked);
-      pending.emplace_back(next, via.empty() ? own : via);
-    }
-  }
-  return reached;
-}
-
-/// True, too, where there is nothing to confirm: the wheel requires the sibling itself, or no `via` is installed.
-bool is_brought_by_via(const SiblingRule& sibling, const WheelContents& wheel,
-                       const std::vector<Distribution>& installed) {
-  if (is_required({.distribution = sibling.distribution}, requirements_of(Metadata(wheel.metadata)))) return true;
-  std::set<std::string> names;
-  for (const Reached& reached : required_distributions(wheel, installed)) names.insert(reached.distribution->name);
-  return names.contains(normal_name(sibling.distribution)) ||
-         std::ranges::none_of(sibling.via,
-                              [&](const std::string& via) { return names.contains(parse_requirement(via).name); });
-}
-
-/// A rule for each folder in which a required distribution has libraries that nothing else is to supply.
-std::vector<SiblingRule> possible_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
-                                           const Manifest& manifest) {
-  std::set<std::string> taken;
-  for (const Member& member : wheel.members) taken.insert(base_name(member.name));
-  std::vector<SiblingRule> rules;
-  for (const Reached& reached : required_distributions(wheel, installed)) {
-    std::map<std::string, std::vector<std::string>> by_folder;
-    for (const std::string& file : reached.distribution->files()) {
-      const std::string name = base_name(file);
-      if (file.starts_with('/') || !has_text(name, ".so") || is_nvidia_driver(name) || is_libpython(name)) continue;
-      if (matching_pattern(manifest.exclude, name) != nullptr || !taken.insert(name).second) continue;
-      by_folder[normal_path(folder_of(file))].push_back(name);
-    }
-    for (const auto& [folder, names] : by_folder) {
-      rules.push_back({.distribution = reached.distribution->name,
-                       .via = split_list(reached.via, " "),
-                       .dir = folder,
-                       .libraries = names,
-                       .origin = {.place = "--site-packages"}});
-    }
-  }
-  return rules;
-}
 
 }  // namespace
 
 Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
                                 const std::vector<Binary>& binaries, const ResolveRules& rules) {
-  // Which are needed shows only once bundled libraries are followed too, so this resolves with all of them.
-  Manifest trial = rules.manifest;
-  std::ranges::move(possible_siblings(wheel, installed, rules.manifest), std::back_inserter(trial.siblings));
-  const Resolution resolution =
-      resolve(binaries, {rules.target, rules.policy, trial, rules.system, rules.wheel, rules.access});
+  return SiblingFinder(wheel, installed, rules).find(binaries);
+}
 
-  Manifest result = rules.manifest;
-  for (const SiblingRule& candidate : std::span(trial.siblings).subspan(rules.manifest.siblings.size())) {
-    const std::set<std::string> names = names_needed_from(candidate, resolution);
-    if (names.empty()) continue;
-    const auto declared = std::ranges::find_if(result.siblings, [&](const SiblingRule& sibling) {
-      return normal_name(sibling.distribution) == candidate.distribution && sibling.dir == candidate.dir;
-    });
-    if (declared != result.siblings.end()) {
-      declared->libraries.insert(declared->libraries.end(), names.begin(), names.end());
-    } else {
-      result.siblings.push_back(candidate);
-      result.siblings.back().libraries.assign(names.begin(), names.end());
+bool is_partial(const std::vector<Distribution>& installed) {
+  return !installed.empty() && std::ranges::none_of(installed, &Distribution::is_installed);
+}
+
+const Distribution* passes_on(const std::string& library, const std::vector<RequiredDistribution>& required,
+                              const std::vector<Distribution>& installed) {
+  if (!is_partial(installed)) return nullptr;
+  const auto is_absent = [&](const Requirement& requirement) {
+    return extras_in_marker(requirement.marker).empty() && find_distribution(installed, requirement.name) == nullptr;
+  };
+  const auto needs_it = [&](const ElfFile& elf, const std::string& /*path*/) { return contains(elf.needed, library); };
+  for (const RequiredDistribution& each : required) {
+    const Distribution& distribution = *each.distribution;
+    if (std::ranges::any_of(distribution.requirements(), is_absent) && any_library_of(distribution, needs_it)) {
+      return &distribution;
     }
   }
-  return result;
+  return nullptr;
 }
 
 std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolution& resolution) {
@@ -111,61 +185,6 @@ std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolu
     }
   }
   return names;
-}
-
-bool is_required(const SiblingRule& sibling, const std::vector<Requirement>& requirements) {
-  std::vector<Requirement> ways{{.name = normal_name(sibling.distribution)}};
-  std::ranges::transform(sibling.via, std::back_inserter(ways), parse_requirement);
-  return std::ranges::any_of(ways, [&](const Requirement& way) {
-    bool named = false;
-    std::vector<std::string> lacking = way.extras;
-    for (const Requirement& requirement : requirements) {
-      if (requirement.name != way.name) continue;
-      named = true;
-      std::erase_if(lacking, [&](const auto& extra) {
-        return contains(requirement.extras, extra) || contains(requirement.extras, "all");
-      });
-    }
-    return named && lacking.empty();
-  });
-}
-
-std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const WheelContents& wheel,
-                                              const Resolution& resolution, const Target& target,
-                                              const std::vector<Distribution>& installed) {
-  const Distribution* distribution = find_distribution(installed, sibling.distribution);
-  if (distribution == nullptr) {
-    return {fmt::format("`{}` is not installed in the given site-packages", sibling.distribution)};
-  }
-  std::set<std::string> names = names_needed_from(sibling, resolution);
-  for (const std::string& library : sibling.libraries) {
-    if (!sibling.optional && !is_glob(library)) names.insert(library);
-  }
-  std::vector<std::string> defects;
-  if (!is_brought_by_via(sibling, wheel, installed)) {
-    defects.push_back(
-        fmt::format("the installed {} does not bring `{}`", join_quoted(sibling.via), sibling.distribution));
-  }
-  for (const std::string& name : names) {
-    const std::string path = normal_path(join_path(sibling.dir, name));
-    const std::string which = fmt::format("`{}` {}", distribution->name, distribution->version);
-    const std::shared_ptr<const ElfFile> found = distribution->elf(path);
-    if (!found) {
-      defects.push_back(fmt::format("{} has no `{}`", which, join_path(sibling.dir, name)));
-      continue;
-    }
-    const ElfFile& library = *found;
-    if (!target.runs(library)) {
-      defects.push_back(fmt::format("`{}` is built for {}", path, architecture_label(library.identity)));
-    }
-    for (const Binary* binary : resolution.binaries) {
-      for (const std::string& version : missing_versions(*binary->elf, name, library, target.libc)) {
-        defects.push_back(fmt::format("`{}` needs the symbol version `{}` of `{}`, which {} lacks", binary->label(),
-                                      version, name, which));
-      }
-    }
-  }
-  return defects;
 }
 
 }  // namespace truewheel

@@ -1,26 +1,40 @@
-// Libraries that come from other wheels: the wheel must require those, and they must really have the libraries.
+// Libraries that come from other wheels, found among the distributions that a wheel requires.
+//
+// Several may have a library of one name: torch requires NVIDIA's `libcupti.so.13`, and triton, which keeps a copy for
+// itself. The first of these decides:
+//   1. a copy in a distribution whose version is allowed;
+//   2. the one that the wheel's own search path reaches;
+//   3. the one that the search path of another required distribution reaches, since that will be loaded anyway;
+//   4. the one in the nearest requirement.
+//
+// A library that only a distribution of the wrong version has is still followed into it. The audit then names that
+// cause, and what the library lacks, and a repair fails where it would otherwise bundle a second torch.
 #pragma once
 
 #include "bundler/policy/target.h"
+#include "bundler/resolve/required.h"
 #include "bundler/resolve/resolver.h"
 #include "formats/python/site_packages.h"
 
 namespace truewheel {
 
 /// The manifest of `rules`, with a sibling for each library that a binary needs, that no sibling is declared for, and
-/// that a required and installed distribution has. Requirements are followed through the installed distributions' own.
+/// that a required distribution has. Where the machine is not searched, it also excludes each library that
+/// `passes_on` explains, with the place `passed_on_place`.
 Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
                                 const std::vector<Binary>& binaries, const ResolveRules& rules);
 
+constexpr std::string_view passed_on_place = "--with";
+
+/// Whether all were given as wheels. They are then no whole environment, and that one is absent proves nothing.
+bool is_partial(const std::vector<Distribution>& installed);
+
+/// In a partial set: the required distribution that needs this library itself, and has a requirement that was not given
+/// and may bring it. With torch's wheel alone, that is torch for `libcudart.so.13`. Otherwise null.
+const Distribution* passes_on(const std::string& library, const std::vector<RequiredDistribution>& required,
+                              const std::vector<Distribution>& installed);
+
 /// The names that the wheel's binaries need from a sibling.
 std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolution& resolution);
-
-/// Whether `Requires-Dist` has the sibling's distribution, or one of its `via` with the same extras.
-bool is_required(const SiblingRule& sibling, const std::vector<Requirement>& requirements);
-
-/// A sentence for each library and symbol version that the installed sibling lacks.
-std::vector<std::string> defects_of_installed(const SiblingRule& sibling, const WheelContents& wheel,
-                                              const Resolution& resolution, const Target& target,
-                                              const std::vector<Distribution>& installed);
 
 }  // namespace truewheel

@@ -32,7 +32,8 @@ ExitStatus run_edit(const Arguments& arguments) {
               .dry_run = arguments[editing_flag::dry_run]};
   read_change_options(arguments, job.options);
   read_audit_options(arguments, job.options);
-  if (job.options.empty()) refuse("say what to edit: `--set-requirement`, `--local-version`, `--plat` or `--patch`");
+  if (job.options.empty())
+    refuse("say what to edit: `--set-requirement`, `--add-requirement`, `--local-version`, `--plat` or `--patch`");
   if (std::ranges::any_of(job.wheels, is_folder)) {
     edit_folder(job);
   } else {

@@ -19,6 +19,7 @@ constexpr ValueList aliases{"--alias", "NAME",
 namespace change_flag {
 constexpr ValueList requirements{"--set-requirement", "REQ",
                                  "Replace the one Requires-Dist of this name, keeping its marker"};
+constexpr ValueList added_requirements{"--add-requirement", "REQ", "Add a Requires-Dist, unless the wheel has it"};
 constexpr OptionalValue local_version{"--local-version", "LABEL",
                                       "Set the part of the version after +; empty removes it"};
 constexpr ValueList platforms{"--plat", "TAG", "Replace the platform tags, if the binaries earn this one"};
@@ -48,13 +49,16 @@ void read_injection_options(const Arguments& arguments, EditOptions& options) {
 }
 
 std::vector<Option> change_options() {
-  return {change_flag::requirements, change_flag::local_version, change_flag::platforms, change_flag::patches};
+  return {change_flag::requirements, change_flag::added_requirements, change_flag::local_version,
+          change_flag::platforms, change_flag::patches};
 }
 
 void read_change_options(const Arguments& arguments, EditOptions& options) {
   using namespace change_flag;
   for (const std::string& text : arguments[requirements]) options.requirements.emplace_back(trim(text));
   check_new_requirements(options.requirements);
+  options.added_requirements = distinct_values(arguments, added_requirements);
+  check_added_requirements(options.added_requirements);
   options.platforms = parse_platforms(arguments[platforms]);
   for (const std::string& path : arguments[patches]) options.patches.push_back(read_patch(path));
   if (const std::optional<std::string> label = arguments[local_version])

@@ -5,7 +5,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "formats/python/requirement.h"
+#include "formats/python/site_packages.h"
 
 namespace truewheel {
 
@@ -13,6 +13,7 @@ struct Distribution::Reader {
   DistributionSource source;
   std::mutex mutex;
   std::optional<Metadata> metadata;
+  std::optional<std::vector<Requirement>> requirements;
   std::optional<std::vector<std::string>> files;
   std::unordered_map<std::string, std::vector<std::string>> libraries;
   std::unordered_map<std::string, std::shared_ptr<const ElfFile>> elf_files;
@@ -31,6 +32,13 @@ const Metadata& Distribution::metadata() const {
   const std::lock_guard lock(reader_->mutex);
   if (!reader_->metadata) reader_->metadata.emplace(text(base_name(dist_info) + "/METADATA").value_or(""));
   return *reader_->metadata;
+}
+
+const std::vector<Requirement>& Distribution::requirements() const {
+  const Metadata& fields = metadata();
+  const std::lock_guard lock(reader_->mutex);
+  if (!reader_->requirements) reader_->requirements = requirements_of(fields);
+  return *reader_->requirements;
 }
 
 const std::vector<std::string>& Distribution::files() const {

@@ -9,6 +9,7 @@
 
 #include "formats/elf/elf_file.h"
 #include "formats/python/metadata.h"
+#include "formats/python/requirement.h"
 
 namespace truewheel {
 
@@ -35,6 +36,8 @@ class Distribution {
   bool is_installed = true;  // False when it is read from its wheel.
 
   const Metadata& metadata() const;
+  /// As `requirements_of` gives them.
+  const std::vector<Requirement>& requirements() const;
   const std::vector<std::string>& files() const;
   /// Those of its files that have this file name, which must have `.so` in it.
   std::vector<std::string> libraries_named(const std::string& file_name) const;

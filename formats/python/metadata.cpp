@@ -97,16 +97,28 @@ void Metadata::replace(std::string_view name, size_t index, std::string_view val
   fail("there is no `{}` field to replace", name);
 }
 
-void Metadata::set(std::string_view name, const std::vector<std::string>& values) {
-  const auto named = [wanted = lowercase(name)](const Field& field) { return field.name == wanted; };
-  auto place = std::ranges::find_if(fields_, named) - fields_.begin();
-  std::erase_if(fields_, named);
+/// Lets a new field follow the last one.
+void Metadata::close_last_field() {
   if (!fields_.empty() && !fields_.back().lines.ends_with('\n')) {
     fields_.back().lines += fields_.back().lines.ends_with('\r') ? "\n" : newline_;
   }
   if (body_.starts_with(' ') || body_.starts_with('\t')) {
     body_.insert(0, newline_);  // It would continue the last field.
   }
+}
+
+void Metadata::add(std::string_view name, std::string_view value) {
+  Field field = make_field(name, value);
+  close_last_field();
+  const auto last = std::ranges::find(fields_.rbegin(), fields_.rend(), field.name, &Field::name);
+  fields_.insert(last == fields_.rend() ? fields_.end() : last.base(), std::move(field));
+}
+
+void Metadata::set(std::string_view name, const std::vector<std::string>& values) {
+  const auto named = [wanted = lowercase(name)](const Field& field) { return field.name == wanted; };
+  auto place = std::ranges::find_if(fields_, named) - fields_.begin();
+  std::erase_if(fields_, named);
+  close_last_field();
   for (const std::string& value : values) fields_.insert(fields_.begin() + place++, make_field(name, value));
 }
 

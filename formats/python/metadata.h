@@ -26,6 +26,8 @@ class Metadata {
 
   /// Replaces the `index`th field of that name, which must exist.
   void replace(std::string_view name, size_t index, std::string_view value);
+  /// Adds a field after the last of that name, or else at the end.
+  void add(std::string_view name, std::string_view value);
   /// Makes `values` the only fields of that name, where the first one stood or else at the end.
   void set(std::string_view name, const std::vector<std::string>& values);
 
@@ -38,6 +40,7 @@ class Metadata {
   };
 
   Field make_field(std::string_view name, std::string_view value) const;
+  void close_last_field();
 
   std::string byte_order_mark_;
   std::vector<Field> fields_;

@@ -4,28 +4,9 @@
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
+#include "formats/python/marker.h"
 
 namespace truewheel {
-namespace {
-
-/// A marker as quoted strings, names and operators.
-std::vector<std::string_view> marker_tokens(std::string_view marker) {
-  std::vector<std::string_view> tokens;
-  for (marker = trim(marker); !marker.empty(); marker = trim(marker)) {
-    size_t length = 0;
-    if (marker[0] == '"' || marker[0] == '\'') {
-      length = std::min(marker.find(marker[0], 1), marker.size() - 1) + 1;
-    } else {
-      length = std::max(marker.find_first_not_of(name_letters), marker.find_first_not_of("=!<>~"));
-    }
-    length = std::clamp<size_t>(length, 1, marker.size());
-    tokens.push_back(marker.substr(0, length));
-    marker.remove_prefix(length);
-  }
-  return tokens;
-}
-
-}  // namespace
 
 bool is_valid_name(std::string_view name) {
   constexpr std::string_view only_inside = "-_.";

@@ -1,11 +1,14 @@
 #include "formats/python/requirement_edit.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/errors/error.h"
 #include "base/text/spelling.h"
 #include "base/text/text.h"
 #include "formats/python/requirement.h"
+#include "formats/python/requirement_grammar.h"
+#include "formats/python/site_packages.h"
 #include "formats/python/version.h"
 
 namespace truewheel {
@@ -32,6 +35,21 @@ std::string requirement_text(std::string_view typed, const Requirement& old) {
   const std::string gap = wanted.specifier.starts_with('@') ? " " : "";
   text += gap + wanted.specifier;
   return old.marker.empty() ? text : text + gap + "; " + old.marker;
+}
+
+/// Its clauses, in any order and with any spaces.
+std::set<std::string> specifier_key(std::string_view specifier) {
+  const std::vector<std::string> clauses = split_list(join(split_list(specifier, " \t"), ""), ",");
+  return {clauses.begin(), clauses.end()};
+}
+
+void require_provided_extras(const Metadata& metadata, const Requirement& wanted) {
+  std::vector<std::string> provided = metadata.values("Provides-Extra");
+  std::ranges::transform(provided, provided.begin(), normal_name);
+  for (const std::string& extra : extras_in_marker(wanted.marker)) {
+    if (contains(provided, extra)) continue;
+    fail("it has no extra `{}`, so no installer would use the requirement{}", extra, did_you_mean(extra, provided));
+  }
 }
 
 }  // namespace
@@ -75,6 +93,32 @@ std::string set_requirement(Metadata& metadata, const std::string& text) {
   const std::string replacement = requirement_text(text, parse_requirement(old));
   if (replacement != old) metadata.replace("Requires-Dist", matches.front(), replacement);
   return old;
+}
+
+void check_added_requirements(const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) {
+    const std::optional<std::string> defect = requirement_defect(text, RequirementReader::installers);
+    if (defect) refuse("`--add-requirement`: `{}` is not a requirement: {}", text, *defect);
+  }
+}
+
+void add_requirement(Metadata& metadata, const std::string& text) {
+  const Requirement wanted = parse_requirement(text);
+  if (wanted.name == normal_name(metadata.value("Name").value_or("")) && wanted.extras.empty()) {
+    fail("`{}` cannot require itself", wanted.name);
+  }
+  require_provided_extras(metadata, wanted);
+  std::optional<std::string> other_versions;
+  for (const Requirement& old : requirements_of(metadata)) {
+    if (old.name != wanted.name || marker_key(old.marker) != marker_key(wanted.marker)) continue;
+    if (!std::ranges::is_permutation(old.extras, wanted.extras)) continue;
+    if (wanted.specifier.empty() || specifier_key(old.specifier) == specifier_key(wanted.specifier)) return;
+    other_versions = old.name + old.specifier;
+  }
+  if (other_versions) {
+    fail("it requires `{}` already; `--set-requirement` changes that to `{}`", *other_versions, text);
+  }
+  metadata.add("Requires-Dist", text);
 }
 
 }  // namespace truewheel

@@ -14,4 +14,11 @@ void check_new_requirements(const std::vector<std::string>& texts);
 /// and its extras unless `text` gives some. A marker in `text` only says which of several fields is meant.
 std::string set_requirement(Metadata& metadata, const std::string& text);
 
+/// Refuses texts that pip or uv would not read.
+void check_added_requirements(const std::vector<std::string>& texts);
+
+/// Adds a `Requires-Dist`, unless it is there in some spelling. Fails when the same distribution is required with the
+/// same extras and marker in other versions, and when the marker names an extra that the wheel does not provide.
+void add_requirement(Metadata& metadata, const std::string& text);
+
 }  // namespace truewheel

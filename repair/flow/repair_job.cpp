@@ -10,7 +10,7 @@
 namespace truewheel {
 
 void repair_wheels(const RepairJob& job) {
-  if (job.report) require_not_an_input(*job.report, job.wheels, job.options.manifest);
+  if (job.report) require_not_an_input(*job.report, job.wheels, job.options.manifest, job.options.installed);
   SourceFiles sources;
   const auto planner = [&](const WheelContents& wheel, const MemberAccess& access) {
     return plan_repair(wheel, access, job.options, sources);

@@ -1,10 +1,14 @@
 #include "repair/wheel/inputs.h"
 
+#include <algorithm>
+
 #include "base/system/file.h"
 
 namespace truewheel {
 
-void require_not_an_input(const std::string& report, std::vector<std::string> wheels, const ManifestSources& manifest) {
+void require_not_an_input(const std::string& report, std::vector<std::string> wheels, const ManifestSources& manifest,
+                          const std::optional<std::vector<Distribution>>& installed) {
+  if (installed) std::ranges::transform(*installed, std::back_inserter(wheels), &Distribution::site);
   wheels.insert(wheels.end(), manifest.paths.begin(), manifest.paths.end());
   for (const std::string& input : wheels) {
     if (same_file(input, report)) refuse("the report would replace the input `{}`", input);

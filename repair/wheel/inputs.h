@@ -1,13 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bundler/manifest/manifest_reader.h"
+#include "formats/python/distribution.h"
 
 namespace truewheel {
 
-/// Refuses a report file that is one of the wheels, or a manifest.
-void require_not_an_input(const std::string& report, std::vector<std::string> wheels, const ManifestSources& manifest);
+/// Refuses a report file that is one of the wheels, a manifest, or the wheel of a required distribution.
+void require_not_an_input(const std::string& report, std::vector<std::string> wheels, const ManifestSources& manifest,
+                          const std::optional<std::vector<Distribution>>& installed = std::nullopt);
 
 }  // namespace truewheel

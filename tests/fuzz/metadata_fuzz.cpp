@@ -10,6 +10,7 @@
 #include "formats/python/core_metadata.h"
 #include "formats/python/entry_points.h"
 #include "formats/python/installed_path.h"
+#include "formats/python/marker.h"
 #include "formats/python/metadata.h"
 #include "formats/python/record.h"
 #include "formats/python/requirement.h"
@@ -53,6 +54,9 @@ void try_field_values(std::string_view text) {
   }
   for (const Script& script : read_entry_points(text).scripts) is_script_target(script.target);
   uv_reads_specifier(text);
+  const Truth loosely = evaluate_marker(text, {{"python_version", {"3.9", "3.12"}}});
+  const Truth exactly = evaluate_marker(text, {{"python_version", {"3.12"}}, {"extra", {"a"}}, {"os_name", {"posix"}}});
+  require(loosely == Truth::open || loosely == exactly, "more facts do not overturn a marker's verdict");
   parse_content_type(text);
   is_web_address(text);
   is_email_address(single_email_address(text).value_or(""));
