@@ -66,7 +66,7 @@ class RepairPlanner {
     Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
     SiblingHints owners(wheel_, options_.installed);
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
- plan_.warnings, &owners);
+                       plan_.warnings, &owners);
     warn_of_bundled_siblings(resolution, owners, plan_.warnings);
     read_sources(resolution, declared);
     place_bundled(resolution, manifest_, lib_dir_, sources_);

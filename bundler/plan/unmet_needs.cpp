@@ -108,7 +108,8 @@ std::string missing_text(const MissingGroup& group, std::set<std::string>& liste
 }  // namespace
 
 void report_unmet_needs(const Resolution& resolution, const std::vector<MissingLibrary>& declared, const Target& target,
- const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings, SiblingHints* owners) {
+                        const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings,
+                        SiblingHints* owners) {
   std::map<std::string, Unmet> unmet = unmet_needs_of(resolution, warnings);
   std::vector<std::string> names;
   std::ranges::transform(declared, std::back_inserter(names), &MissingLibrary::name);

@@ -14,7 +14,8 @@ using PackageHints =
 /// Problems for the libraries that are missing: who needs them, and what to do next. Libraries with the same advice
 /// share a problem, and each place that was searched is listed once. The needs of optional members become warnings.
 void report_unmet_needs(const Resolution& resolution, const std::vector<MissingLibrary>& declared, const Target& target,
- const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings, SiblingHints* owners = nullptr);
+                        const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings,
+                        SiblingHints* owners = nullptr);
 
 /// Patterns of the user's that match nothing: a warning for `exclude`, a problem for the rest.
 void report_unmatched_patterns(const WheelContents& wheel, const Manifest& manifest, const Resolution& resolution,

@@ -1,10 +1,12 @@
 """Stand-ins for required distributions, as wheels and installed, and a wheel that links their libraries."""
 
+import sys
 from pathlib import Path
 
 from support import elf
-from support.install import install
+from support.install import TOOLS
 from support.repairs import EXTENSION, extension
+from support.tool import run
 from support.wheels import make_wheel
 
 LIBRARY = "vendor/lib/librun.so.1"
@@ -25,5 +27,8 @@ def user_wheel(folder, *requires, flags=(), **options):
     return make_wheel(folder, {EXTENSION: built}, requires=requires, **options)
 
 
-def site_with(folder, *wheels):
-    return [install(wheel, Path(folder)) for wheel in wheels][-1]
+def site_with(prefix, *wheels):
+    """Installs into the environment at `prefix`, and returns its site-packages."""
+    options = ["--quiet", "--no-cache", "--no-index", "--no-deps", "--python", sys.executable, "--prefix", prefix]
+    run(TOOLS / "uv", "pip", "install", *options, *wheels)
+    return next(Path(prefix).glob("lib/python*/site-packages"))

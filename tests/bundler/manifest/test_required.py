@@ -191,8 +191,7 @@ def test_a_plain_repair_names_the_active_environment(tmp_path, variable):
     prefix = tmp_path / "env"
     site = site_with(prefix, vendor_wheel(tmp_path))
     (prefix / "bin").mkdir(exist_ok=True)
-    if not (prefix / "bin/python").exists():
-        (prefix / "bin/python").symlink_to("/bin/false")
+    (prefix / "bin/python").symlink_to("/bin/false")
     env = {variable: prefix / "bin" if variable == "PATH" else prefix}
     said = refused(user_wheel(tmp_path, "vendor"), tmp_path, env=env, naming=[f"--site-packages {site}", "--with"])
     assert "LD_LIBRARY_PATH" not in said
