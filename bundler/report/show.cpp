@@ -1,13 +1,22 @@
 #include "bundler/report/show.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "base/json/json.h"
 #include "base/text/text.h"
+#include "bundler/abi/torch_abi.h"
 #include "bundler/audit/damage.h"
 #include "bundler/audit/dlopen.h"
+#include "bundler/audit/grouping.h"
 #include "bundler/machine/sysroot_libc.h"
 #include "bundler/manifest/manifest_reader.h"
+#include "bundler/report/library_sources.h"
 #include "bundler/report/policy_results.h"
 #include "bundler/resolve/dependency_tree.h"
+#include "bundler/resolve/resolver.h"
+#include "bundler/resolve/siblings.h"
 
 namespace truewheel {
 namespace {
@@ -64,24 +73,100 @@ void add_tag_fields(const PolicyResults& results, Json& json) {
   json["policy_upgrades"] = policy_upgrades(results, overall);
 }
 
-std::string tag_text(const std::string& file_name, const PolicyResults& results) {
+/// Each library that a sibling supplies, with its distribution and its folder in site-packages.
+Json sibling_libraries(const Resolution& resolution) {
+  std::map<std::string, Json> libraries;
+  for (const Binary* binary : resolution.binaries) {
+    for (const Need& need : binary->needs) {
+      if (need.sibling == nullptr) continue;
+      libraries.emplace(need.name, Json{{"distribution", need.sibling->distribution}, {"dir", need.sibling->dir}});
+    }
+  }
+  return libraries;
+}
+
+Json torch_abi_json(const TorchUse& use) {
+  if (!use.is_used()) return nullptr;
+  std::set<std::string> unstable;
+  for (const BinaryImport& import : use.unstable) unstable.insert(import.symbol);
+  return {{"stable", use.is_stable()},
+          {"least_release", use.is_stable() ? Json(use.least_release) : Json()},
+          {"unlisted_symbols", use.unlisted},
+          {"unstable_symbols", unstable}};
+}
+
+/// The libraries for want of which a repair would fail. `findings` has those behind filters.
+std::set<std::string> unmet_libraries(const LibrarySources& sources, const Findings& findings) {
+  std::set<std::string> unmet = sources.missing;
+  unmet.insert(sources.driver.begin(), sources.driver.end());
+  for (const Finding& finding : findings.all()) {
+    if (finding.code == FindingCode::library_missing) unmet.insert(finding.subjects.begin(), finding.subjects.end());
+  }
+  return unmet;
+}
+
+/// auditwheel also calls a library external when the wheel has it where no search path leads.
+size_t count_outside(const PolicyResult& result) {
+  std::set<std::string> outside;
+  for (const Binary* binary : result.resolution->binaries) {
+    for (const Need& need : binary->needs) {
+      if (result.external.contains(need.name) && (need.binary == nullptr || !need.binary->is_member()))
+        outside.insert(need.name);
+    }
+  }
+  return outside.size();
+}
+
+std::string tag_text(const std::string& file_name, const PolicyResults& results, const std::set<std::string>& unmet) {
   const PolicyResult& lenient = results.by_policy.back();
   const PolicyResult* repaired = results.first([&](const PolicyResult& result) {
     return result.violations.empty() && result.external.size() <= lenient.external.size();
   });
   std::string text = fmt::format("{} is consistent with the following platform tag: \"{}\".\n", file_name,
                                  results.tag_of(results.first(&PolicyResult::is_met)));
-  if (!lenient.external.empty()) {
-    text += fmt::format("It needs {} from outside.\n", counted(lenient.external.size(), "library", "libraries"));
-    if (repaired != nullptr) text += fmt::format("A repair can give it the tag \"{}\".\n", repaired->policy->name);
+  if (const size_t outside = count_outside(lenient); outside > 0)
+    text += fmt::format("It needs {} from outside.\n", counted(outside, "library", "libraries"));
+  if (!unmet.empty()) {
+    text += fmt::format("A repair would fail, because nothing supplies {}.\n",
+                        counted(unmet.size(), "library", "libraries"));
+  } else if (!lenient.external.empty() && repaired != nullptr) {
+    text += fmt::format("A repair can give it the tag \"{}\".\n", repaired->policy->name);
   }
   const PolicyResult* next_better = &lenient;
   if (repaired != nullptr) next_better = repaired == &results.by_policy.front() ? nullptr : std::prev(repaired);
   if (next_better != nullptr && !next_better->violations.empty()) {
     text += fmt::format("What keeps it from \"{}\":\n{}", next_better->policy->name,
-                        violation_lines(next_better->violations, 8));
+                        violation_lines(next_better->violations, 5));
   }
-  return printable(text) + "\n" + dependency_tree(*lenient.resolution);
+  return text;
+}
+
+std::string libraries_text(const Resolution& resolution, const LibrarySources& sources, bool whole_tree) {
+  constexpr int most_lines = 25;
+  std::string tree = dependency_tree(resolution);
+  if (whole_tree || std::ranges::count(tree, '\n') <= most_lines) return tree;
+  return library_summary(resolution, sources) + "`--tree` prints what each binary loads.\n";
+}
+
+std::string show_text(const WheelContents& wheel, const PolicyResults& results, const Findings& findings,
+                      const ShowOptions& options) {
+  const Resolution& resolution = results.resolutions.back();
+  const LibrarySources sources = library_sources(resolution);
+  std::string text = tag_text(wheel.name.file_name(), results, unmet_libraries(sources, findings));
+  if (const std::string torch = torch_abi_line(resolution); !torch.empty()) text += torch + "\n";
+  text = printable(text) + "\n" + libraries_text(resolution, sources, options.whole_tree);
+  if (!sources.missing.empty() && !options.installed)
+    text += "For libraries that come from other wheels, pass `--site-packages DIR` or `--with WHEEL`.\n";
+  return text;
+}
+
+/// The wheel's own declarations, and the siblings that the given distributions add.
+Manifest shown_manifest(const WheelContents& wheel, const MemberAccess& access, const Target& target,
+                        SystemLibraries& system, const ShowOptions& options) {
+  Manifest declared = load_manifest({}, wheel, target, Purpose::check);
+  if (!options.installed) return declared;
+  return with_inferred_siblings(wheel, *options.installed, binaries_of(wheel, target),
+                                {target, &most_lenient_policy(target), declared, &system, &wheel, &access});
 }
 
 }  // namespace
@@ -99,17 +184,26 @@ ShowReport show_report(const WheelContents& wheel, const MemberAccess& access, c
   const Target target = with_libc_of_sysroot(target_of(wheel), Sysroot(options.system.sysroot));
   require_known_libc(target, ExitStatus::failed);
   SystemLibraries system(*target.architecture, target.libc, options.system);
-  // In the JSON, as in auditwheel's, a library is external even where the wheel's declarations account for it.
-  const Manifest declared = load_manifest({}, wheel, target, Purpose::check);
+  const Manifest declared = shown_manifest(wheel, access, target, system, options);
+  // In auditwheel's fields, a library is external even where a declaration or another wheel accounts for it.
   const Manifest none;
   const PolicyResults results =
       evaluate_policies(wheel, access, target, as_json ? none : declared, system, options.check_isa);
-  if (as_json) add_tag_fields(results, json);
-  ShowReport report{as_json ? json_text(json) : tag_text(file_name, results)};
-
   Findings findings;
   audit_dlopen(results.resolutions.back(), target, declared, findings);
-  for (const Finding& finding : findings.all()) report.warnings.push_back(finding.text());
+
+  ShowReport report;
+  std::ranges::transform(grouped(findings.all()), std::back_inserter(report.warnings), &Finding::text);
+  if (!as_json) {
+    report.text = show_text(wheel, results, findings, options);
+    return report;
+  }
+  add_tag_fields(results, json);
+  const Resolution with_siblings =
+      resolve(binaries_of(wheel, target), {target, &most_lenient_policy(target), declared, &system, &wheel, &access});
+  json["sibling_libs"] = sibling_libraries(with_siblings);
+  json["torch_abi"] = torch_abi_json(torch_use_of(with_siblings));
+  report.text = json_text(json);
   return report;
 }
 

@@ -1,18 +1,24 @@
 // What `show` says of a wheel: its tag, what limits it, and what it loads. The JSON has auditwheel's fields.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/text/output_format.h"
 #include "bundler/contents/wheel_contents.h"
 #include "bundler/machine/system_libraries.h"
+#include "formats/python/site_packages.h"
 
 namespace truewheel {
 
 struct ShowOptions {
   SystemOptions system;
+  /// The wheel's required distributions are looked for among these.
+  std::optional<std::vector<Distribution>> installed;
   OutputFormat format = OutputFormat::text;
+  /// Otherwise a tree that does not fit a screen gives way to a summary.
+  bool whole_tree = false;
   bool check_isa = true;
   bool allow_pure = false;
 };

@@ -39,8 +39,8 @@ Command check_command() {
                        "truewheel check --pypi --strict --junit check.xml wheelhouse/*.whl"},
           .options = concat({{wheels},
                              declaration_options(),
-                             {shared_flag::site_packages, pypi, strict, ignore, json, junit, shared_flag::jobs,
-                              shared_flag::any_isa}}),
+                             {shared_flag::site_packages, shared_flag::with, pypi, strict, ignore, json, junit,
+                              shared_flag::jobs, shared_flag::any_isa}}),
           .run = run_check};
 }
 

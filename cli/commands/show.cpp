@@ -7,12 +7,15 @@ namespace {
 
 namespace show_flag {
 constexpr RequiredValue wheel{"WHEEL", "", "The wheel"};
+constexpr Switch tree{"--tree", "Print what each binary loads, however long that is"};
 }  // namespace show_flag
 
 ExitStatus run_show(const Arguments& arguments) {
   apply_jobs(arguments);
   show_wheel(arguments[show_flag::wheel], {.system = system_options(arguments),
+                                           .installed = installed_in_site_packages(arguments),
                                            .format = output_format(arguments, shared_flag::auditwheel_json),
+                                           .whole_tree = arguments[show_flag::tree],
                                            .check_isa = !arguments[shared_flag::any_isa],
                                            .allow_pure = arguments[shared_flag::allow_pure]});
   return ExitStatus::done;
@@ -23,8 +26,10 @@ ExitStatus run_show(const Arguments& arguments) {
 Command show_command() {
   return {.name = "show",
           .summary = "Show a wheel's tag, what limits it, and the libraries it loads.",
-          .examples = {"truewheel show dist/demo-1.0-cp312-cp312-linux_x86_64.whl"},
-          .options = concat({{show_flag::wheel, shared_flag::auditwheel_json},
+          .examples = {"truewheel show dist/demo-1.0-cp312-cp312-linux_x86_64.whl",
+                       "truewheel show --tree --site-packages .venv/lib/python3.12/site-packages dist/*.whl"},
+          .options = concat({{show_flag::wheel, show_flag::tree, shared_flag::auditwheel_json,
+                              shared_flag::site_packages, shared_flag::with},
                              search_options(),
                              {shared_flag::jobs, shared_flag::any_isa, shared_flag::allow_pure}}),
           .run = run_show};
