@@ -3,6 +3,8 @@ target_include_directories(truewheel_bundler SYSTEM PRIVATE "${TOMLPLUSPLUS_INCL
 
 file(GLOB policies CONFIGURE_DEPENDS policy/*.txt)
 embed_text(truewheel_bundler policies.inc ${policies})
+file(GLOB exports CONFIGURE_DEPENDS policy/exports/*.txt)
+embed_text(truewheel_bundler exports.inc ${exports})
 file(GLOB profiles CONFIGURE_DEPENDS manifest/profiles/*.toml)
 embed_text(truewheel_bundler profiles.inc ${profiles})
 file(GLOB abi_tables CONFIGURE_DEPENDS abi/*.txt)

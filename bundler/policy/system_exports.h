@@ -1,6 +1,7 @@
-// The names that the libraries of a tag export: glibc, musl, libstdc++, libgcc and zlib.
+// The names that the libraries of a tag export: glibc, musl, libstdc++, libgcc, libatomic and zlib.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -22,5 +23,8 @@ bool is_tabled_version(const Target& target, std::string_view version);
 
 /// Each library that defines the symbol in some release, once for each version.
 std::vector<SystemExport> system_exports(const Target& target, std::string_view symbol);
+
+/// For a musl target: the release that brought the name, such as "1.2.3", if that is 1.2.0 or later.
+std::optional<std::string_view> first_musl_with(const Target& target, std::string_view symbol);
 
 }  // namespace truewheel
