@@ -1,4 +1,4 @@
-add_layer(cli ABOVE remote sdk LIBRARIES CLI11::CLI11)
+add_layer(cli ABOVE remote runtime sdk LIBRARIES CLI11::CLI11)
 
 add_executable(truewheel main.cpp)
 target_link_libraries(truewheel PRIVATE truewheel_cli)

@@ -68,6 +68,7 @@ enum class FindingCode {
   file_changed,
   file_conflict,
   library_shadowed,
+  requirement_unmet,
   plugin_unmet,
   driver_absent,
   several_runtimes,
@@ -191,6 +192,8 @@ inline constexpr FindingKind environment_finding_kinds[] = {
      "Uninstall all of them, and then install only the one that you need."},
     {FindingCode::library_shadowed, "library-shadowed", Severity::warning, AfterRepair::no_worse,
      "Take that folder out of `LD_LIBRARY_PATH`. Wheels find their libraries without it."},
+    {FindingCode::requirement_unmet, "requirement-unmet", Severity::warning, AfterRepair::no_worse,
+     "Install the two in one command, so that the installer chooses versions that fit."},
     {FindingCode::plugin_unmet, "plugin-unmet", Severity::note, AfterRepair::no_worse,
      "No import is known to need it. Install what it lacks only if you use that feature."},
     {FindingCode::driver_absent, "driver-absent", Severity::note, AfterRepair::no_worse,
@@ -198,7 +201,7 @@ inline constexpr FindingKind environment_finding_kinds[] = {
     {FindingCode::several_runtimes, "several-runtimes", Severity::note, AfterRepair::no_worse,
      "It matters only to a process that loads more than one of them."},
     {FindingCode::distribution_unread, "distribution-unread", Severity::note, AfterRepair::no_worse,
-     "Its binaries were not audited."},
+     "Its binaries were audited only as far as others load them."},
 };
 
 constexpr const FindingKind& kind_of(FindingCode code) {

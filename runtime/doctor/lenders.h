@@ -1,0 +1,24 @@
+// Which distributions take libraries from which, whatever their requirements say.
+#pragma once
+
+#include "runtime/doctor/examination.h"
+
+namespace truewheel {
+
+/// For each distribution, the others that have a library which one of its binaries needs.
+using Lenders = std::map<const Installed*, InstalledSet>;
+
+/// The owner of the file that the loader finds. Where it finds none, an import may have loaded the library before, so
+/// any owner of one by that name counts, and a required one goes first.
+Lenders lenders_in(const Environment& environment);
+
+/// `chosen`, their lenders, and theirs.
+InstalledSet with_lenders(InstalledSet chosen, const Lenders& lenders);
+
+/// What it requires, directly or not, under any marker or extra.
+InstalledSet all_required_by(const Installed& installed, const std::vector<Installed>& all);
+
+/// A lender of a version that the borrower does not allow.
+void audit_lender_versions(const Installed& borrower, const InstalledSet& lenders, Findings& findings);
+
+}  // namespace truewheel

@@ -1,0 +1,43 @@
+// Whether a distribution is broken when one of its binaries cannot load, or has only lost a feature.
+//
+// Many wheels carry backends for libraries that few machines have: NVSHMEM has one for each kind of network, and torch
+// has the module `_nccl_ep`, which it imports inside a `try`. Nothing marks them, so this goes by evidence:
+//
+//   - An extension module is essential, unless a variant of it loads (`MPI.mpich.*.so`, `MPI.openmpi.*.so`), or other
+//     modules load and the Python code names it but never imports it unconditionally.
+//   - A program is essential if it is a command of the environment.
+//   - Any other library is a plugin. In a distribution without modules, it is essential all the same if the Python code
+//     names it, if it is named as a module is, or if none of the binaries loads.
+//   - What the wheel declares in `optional-members` is not essential.
+#pragma once
+
+#include <map>
+
+#include "runtime/environment/python_code.h"
+#include "runtime/loading/machine_loader.h"
+
+namespace truewheel {
+
+/// It reads Python files, so ask only about a load that fails.
+class Essentials {
+ public:
+  explicit Essentials(const MachineLoader& loader) : loader_(loader) {}
+
+  bool is_essential(const DiskFile& root);
+  PythonCode& code_of(const Installed& installed);
+
+ private:
+  bool is_essential_module(const DiskFile& module);
+  bool is_essential_library(const DiskFile& library);
+  std::vector<const DiskFile*> files_of(const Installed& installed) const;
+  bool loads(const DiskFile& file) const;
+
+  const MachineLoader& loader_;
+  std::map<const Installed*, PythonCode> code_;
+  std::map<const DiskFile*, bool> known_;
+};
+
+/// `libfoo` for `lib/libfoo.so.1`.
+std::string stem_of(const std::string& path);
+
+}  // namespace truewheel
