@@ -5,6 +5,7 @@
 #include "bundler/audit/declared_libraries.h"
 #include "bundler/loader/search_order.h"
 #include "bundler/manifest/gpu_targets.h"
+#include "bundler/resolve/siblings.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -115,8 +116,8 @@ void audit_declarations(const WheelContents& wheel, const Resolution& resolution
     for (const Binary* binary : resolution.binaries) {
       if (!opens(*binary, rule) || has_path_to(*binary, site_path(rule.dir))) continue;
       findings.add(FindingCode::declared_unreachable, binary->member,
-                   fmt::format("`{}` opens libraries of `{}`, but its search path does not lead to `{}`",
-                               binary->member, rule.distribution, rule.dir),
+                   fmt::format("`{}` opens libraries of `{}`, but its search path does not lead to {}", binary->member,
+                               rule.distribution, folder_label(rule)),
                    {rule.dir});
     }
   }

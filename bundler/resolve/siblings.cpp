@@ -177,6 +177,16 @@ const Distribution* passes_on(const std::string& library, const std::vector<Requ
   return nullptr;
 }
 
+std::string folder_label(const SiblingRule& sibling) {
+  const std::string folder = site_path(sibling.dir);
+  if (folder == site_path(""))
+    return fmt::format("site-packages itself, where `{}` is installed", sibling.distribution);
+  if (is_in_site_packages(folder)) return "`" + sibling.dir + "`";
+  const std::string from_prefix = relative_path(site_path("../../.."), folder);
+  return fmt::format("the environment's {}, where `{}` is installed",
+                     from_prefix.empty() ? "top folder" : "`" + from_prefix + "`", sibling.distribution);
+}
+
 std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolution& resolution) {
   std::set<std::string> names;
   for (const Binary* binary : resolution.binaries) {

@@ -34,6 +34,9 @@ bool is_partial(const std::vector<Distribution>& installed);
 const Distribution* passes_on(const std::string& library, const std::vector<RequiredDistribution>& required,
                               const std::vector<Distribution>& installed);
 
+/// For messages: "`torch/lib`", or "the environment's `lib`, where `mkl` is installed" for `../..`.
+std::string folder_label(const SiblingRule& sibling);
+
 /// The names that the wheel's binaries need from a sibling.
 std::set<std::string> names_needed_from(const SiblingRule& sibling, const Resolution& resolution);
 

@@ -148,6 +148,13 @@ def test_a_wheel_gives_the_same_repair_as_installing_it(tmp_path, member):
     assert codes(repaired, "--with", given) == set()
 
 
+def test_a_folder_outside_site_packages_is_named(tmp_path):
+    table = TABLE.replace("vendor/lib", "../..") + f'needed-by = ["{EXTENSION}"]'
+    found = findings(user_wheel(tmp_path, "vendor"), manifest(tmp_path, table))
+    (message,) = [finding["message"] for finding in found if finding["code"] == "declared-unreachable"]
+    assert "the environment's `lib`, where `vendor` is installed" in message
+
+
 def test_a_wheel_wins_over_site_packages(tmp_path):
     site = site_with(tmp_path / "site", vendor_wheel(tmp_path, version="12.0"))
     flags = ["--site-packages", site, "--with", vendor_wheel(tmp_path)]
