@@ -52,7 +52,7 @@ TEST(RepairPlan, APathThatOnlyLosesEntriesKeepsItsTag) {
 TEST(RepairPlan, EveryMissingLibraryIsReported) {
   const std::string error =
       error_of([] { repair_plan_of(plain_wheel({{"p/ext.so", plain_module({"libgone1.so", "libgone2.so"})}})); });
-  EXPECT_THAT(error, testing::AllOf(HasSubstr("`libgone1.so` could not"), HasSubstr("`libgone2.so` could not")));
+  EXPECT_THAT(error, HasSubstr("`libgone1.so`, `libgone2.so` could not"));
 }
 
 TEST(RepairPlan, AnExclusionIsKeptInTheWheel) {
