@@ -1,0 +1,25 @@
+// Follows an import through Python sources as a fresh interpreter would, and lists the binaries that it opens.
+#pragma once
+
+#include "bundler/process/python_modules.h"
+
+namespace truewheel {
+
+struct ImportEvent {
+  enum class Kind {
+    opened,          // `file` is imported as a module, or opened as a library.
+    opened_unknown,  // The wheel's code opens some library globally, and no literal says which.
+    flags_set,       // The code sets the flags with which later modules are opened.
+    unread_import,   // The wheel's code imports `cause`, which was not found.
+  };
+
+  Kind kind;
+  PackageFile file;
+  std::string cause;       // The module that does it. Inside another distribution, the one that the wheel imported.
+  bool is_global = false;  // The library's symbols may serve all that is opened later.
+};
+
+/// What `import name` does. With `calls_functions`, each function of that module then runs too.
+std::vector<ImportEvent> run_import(PythonModules& modules, const std::string& name, bool calls_functions);
+
+}  // namespace truewheel

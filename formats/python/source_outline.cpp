@@ -1,0 +1,195 @@
+#include "formats/python/source_outline.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text/text.h"
+#include "formats/python/source_tokens.h"
+
+namespace truewheel {
+namespace {
+
+using SourceTokens = std::span<const SourceToken>;
+
+bool mentions(SourceTokens tokens, std::string_view word) {
+  return std::ranges::any_of(tokens, [&](const SourceToken& token) { return token.is(word); });
+}
+
+bool is_dlopen_wrapper(std::string_view function) {
+  return function == "CDLL" || function == "PyDLL" || function == "dlopen";
+}
+
+bool is_named_as_opener(std::string_view function) {
+  return is_dlopen_wrapper(function) ||
+         (has_text(function, "oad") && (has_text(function, "lib") || has_text(function, "Lib")));
+}
+
+bool could_name_library(std::string_view text) {
+  constexpr size_t longest_path = 300;
+  return !text.empty() && text.size() <= longest_path && text.find_first_of(" \n") == std::string_view::npos;
+}
+
+/// `call` starts at the function's name.
+bool has_second_argument(SourceTokens call) {
+  const auto arguments = call.subspan(2);
+  const auto end = std::ranges::find(arguments, call[0].depth, &SourceToken::depth);
+  return std::adjacent_find(arguments.begin(), end, [&](const SourceToken& token, const SourceToken&) {
+           return token.depth == call[0].depth + 1 && token.is(",");
+         }) != end;
+}
+
+bool is_never_imported(SourceTokens head) {
+  if (!head[0].is("if") || mentions(head, "not") || mentions(head, "or") || mentions(head, "!")) return false;
+  return head.back().is("TYPE_CHECKING") || (mentions(head, "__name__") && head.back().value == "__main__");
+}
+
+bool is_opt_in(SourceTokens head) {
+  return head[0].is("if") && (mentions(head, "getenv") || mentions(head, "environ")) && !mentions(head, "not") &&
+         !mentions(head, "None") && !mentions(head, ",");
+}
+
+/// The names of `a.b as c, d`, or of `(a, b)`.
+std::vector<std::string> imported_names(SourceTokens list) {
+  std::vector<std::string> names(1);
+  bool is_alias = false;
+  for (const SourceToken& token : list) {
+    if (token.is(",")) names.emplace_back();
+    is_alias = (is_alias || token.is("as")) && !token.is(",");
+    if (!is_alias && (token.kind == SourceToken::Kind::word || token.is("."))) names.back() += token.value;
+  }
+  std::erase(names, "");
+  return names;
+}
+
+class Outliner {
+ public:
+  void read(const Statement& statement) {
+    while (blocks_.size() > 1 && statement.indent <= blocks_.back().indent) blocks_.pop_back();
+    const SourceTokens tokens = statement.tokens.subspan(statement.tokens[0].is("async") ? 1 : 0);
+    if (tokens.empty()) return;
+    const bool is_definition = tokens[0].is("def") && tokens.size() > 1;
+    if (!blocks_.back().is_skipped && !is_definition) read_steps(tokens);
+    if (!statement.is_head) return;
+    Block block = blocks_.back();
+    block.indent = statement.indent;
+    block.is_skipped = block.is_skipped || is_never_imported(tokens);
+    block.is_opt_in = block.is_opt_in || is_opt_in(tokens);
+    if (is_definition) block.body = body_named(tokens[1].value);
+    blocks_.push_back(block);
+  }
+
+  SourceOutline outline() const {
+    SourceOutline result{.on_import = kept_steps(bodies_[0]), .opens_libraries = opens_libraries_};
+    for (const Body& body : std::span(bodies_).subspan(1)) {
+      result.functions.push_back({std::string(body.name), kept_steps(body)});
+    }
+    return result;
+  }
+
+ private:
+  /// Most are dropped once the whole file is known, so they only point into the source.
+  struct Draft {
+    SourceStep::Kind kind;
+    std::string_view value;
+    size_t import = 0;  // For an import, its place in `imports_`.
+  };
+
+  struct Body {
+    std::string_view name;
+    std::vector<Draft> drafts;
+  };
+
+  struct Block {
+    size_t indent = 0;
+    size_t body = 0;
+    bool is_skipped = false;
+    bool is_opt_in = false;
+  };
+
+  size_t body_named(std::string_view name) {
+    const auto [known, is_new] = body_by_name_.try_emplace(name, bodies_.size());
+    if (is_new) bodies_.push_back({name});
+    return known->second;
+  }
+
+  void add(Draft draft) { bodies_[blocks_.back().body].drafts.push_back(draft); }
+
+  void add_import(std::string name) {
+    add({SourceStep::Kind::import, {}, imports_.size()});
+    imports_.push_back(std::move(name));
+  }
+
+  void read_steps(SourceTokens tokens) {
+    if (tokens[0].is("import")) {
+      for (std::string& name : imported_names(tokens.subspan(1))) add_import(std::move(name));
+    } else if (tokens[0].is("from")) {
+      read_from_import(tokens.subspan(1));
+    } else {
+      read_expression(tokens);
+    }
+  }
+
+  void read_from_import(SourceTokens tokens) {
+    constexpr size_t longest_name = 1000;
+    std::string base;
+    for (; !tokens.empty() && !tokens[0].is("import"); tokens = tokens.subspan(1)) base += tokens[0].value;
+    if (tokens.empty() || base.size() > longest_name) return;
+    add_import(base);
+    if (!base.ends_with('.')) base += '.';
+    for (const std::string& name : imported_names(tokens.subspan(1))) add_import(base + name);
+  }
+
+  /// Arguments come before the call that takes them.
+  void read_expression(SourceTokens tokens) {
+    for (const SourceToken& token : tokens) {
+      if (token.kind == SourceToken::Kind::text) add({SourceStep::Kind::text, token.value});
+    }
+    for (size_t at = tokens.size() - 1; at-- > 0;) {
+      constexpr size_t longest_call = 200;
+      if (tokens[at].kind != SourceToken::Kind::word || !tokens[at + 1].is("(")) continue;
+      read_call(tokens.subspan(at, std::min(longest_call, tokens.size() - at)));
+    }
+  }
+
+  void read_call(SourceTokens call) {
+    const std::string_view function = call[0].value;
+    if (function == "import_module" || function == "__import__") {
+      if (call.size() > 2 && call[2].kind == SourceToken::Kind::text) add_import(std::string(call[2].value));
+    } else if (function == "setdlopenflags") {
+      if (!blocks_.back().is_opt_in) add({SourceStep::Kind::set_flags, function});
+    } else if (is_named_as_opener(function)) {
+      const bool has_mode = is_dlopen_wrapper(function) && has_second_argument(call) && !mentions(call, "RTLD_LOCAL");
+      const bool is_global = has_mode || mentions(call, "RTLD_GLOBAL");
+      add({is_global ? SourceStep::Kind::open_global : SourceStep::Kind::open, function});
+      opens_libraries_ = true;
+    } else {
+      add({SourceStep::Kind::call, function});
+    }
+  }
+
+  std::vector<SourceStep> kept_steps(const Body& body) const {
+    std::vector<SourceStep> steps;
+    for (const auto& [kind, value, import] : body.drafts) {
+      if (kind == SourceStep::Kind::call && !body_by_name_.contains(value)) continue;
+      if (kind == SourceStep::Kind::text && !(opens_libraries_ && could_name_library(value))) continue;
+      steps.push_back({kind, kind == SourceStep::Kind::import ? imports_[import] : std::string(value)});
+    }
+    return steps;
+  }
+
+  std::vector<Block> blocks_ = std::vector<Block>(1);
+  std::vector<Body> bodies_ = std::vector<Body>(1);  // The first is the file's own.
+  std::unordered_map<std::string_view, size_t> body_by_name_;
+  std::vector<std::string> imports_;
+  bool opens_libraries_ = false;
+};
+
+}  // namespace
+
+SourceOutline outline_of(std::string_view source) {
+  Outliner outliner;
+  for_each_statement(source, [&](const Statement& statement) { outliner.read(statement); });
+  return outliner.outline();
+}
+
+}  // namespace truewheel
