@@ -18,6 +18,7 @@
 #include "bundler/audit/python_abi.h"
 #include "bundler/audit/schemes.h"
 #include "bundler/audit/static_tls.h"
+#include "bundler/audit/symbols.h"
 #include "bundler/audit/tags.h"
 #include "bundler/audit/torch_pin.h"
 #include "bundler/manifest/declarations_file.h"
@@ -83,7 +84,8 @@ void audit_binaries(const WheelContents& wheel, const MemberAccess& access, cons
   ImportOrder order(wheel, access, graph, options.installed);
 
   if (!resolution.binaries.empty()) audit_tags(wheel, resolution, rules, findings);
-  audit_needs(resolution, *target, findings);
+  audit_needs(graph, order, findings);
+  audit_symbols(wheel, graph, order, findings);
   audit_loading(resolution, findings);
   audit_static_tls(graph, findings);
   audit_musl_release(resolution, findings);

@@ -168,7 +168,7 @@ inline constexpr FindingKind finding_kinds[] = {
      "Build against the libraries that the wheel is used with, and link every one of them."},
     {FindingCode::symbol_unproven, "symbol-unproven", Severity::note, AfterRepair::no_worse,
      "Nothing is wrong if that holds. Importing the package shows it."},
-    {FindingCode::import_order, "import-order", Severity::note, AfterRepair::no_worse,
+    {FindingCode::import_order, "import-order", Severity::note, AfterRepair::gone,
      "It loads only in that order. `truewheel repair` adds the search path."},
     {FindingCode::static_tls, "static-tls", Severity::error, AfterRepair::reported,
      "Compile with `-ftls-model=global-dynamic`, and remove `tls_model(\"initial-exec\")`."},

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/errors/error.h"
+#include "base/text/posix_path.h"
 #include "formats/elf/symbol_versions.h"
 
 namespace truewheel {
@@ -24,47 +25,91 @@ std::set<const Binary*> loaded_by_imports(const Resolution& resolution) {
   return loaded;
 }
 
-void audit_versions(const Binary& binary, const Need& need, const Target& target, Findings& findings) {
-  for (const std::string& version : missing_versions(*binary.elf, need.name, *need.binary->elf, target.libc)) {
-    findings.add(FindingCode::library_version, binary.member,
-                 fmt::format("`{}` needs the symbol version `{}`, which `{}` lacks", binary.member, version,
-                             need.binary->member),
+void audit_versions(const LoadNode& user, const std::string& name, const LoadNode& library, Libc libc,
+                    Findings& findings) {
+  for (const std::string& version : missing_versions(*user.elf, name, *library.elf, libc)) {
+    findings.add(library.binary != nullptr ? FindingCode::library_version : FindingCode::symbol_missing, user.path,
+                 fmt::format("`{}` needs the symbol version `{}`, which {} lacks", user.path, version, library.label()),
                  {version});
   }
 }
 
-void audit_supplier(const Binary& binary, const Need& need, const std::set<const Binary*>& imported,
-                    Findings& findings) {
-  const auto report = [&](FindingCode code, const std::string& which) {
-    findings.add(binary.optional ? FindingCode::optional_unmet : code, binary.member,
-                 fmt::format("`{}` needs `{}`{}", binary.member, need.name, which), {need.name});
-  };
-  if (need.supplier == Supplier::missing) {
-    report(FindingCode::library_missing, ", which nothing supplies");
-  } else if (need.supplier == Supplier::driver) {
-    report(FindingCode::library_missing, ", a driver library that is not excluded");
-  } else if (need.supplier == Supplier::python) {
-    report(binary.in_interpreter ? FindingCode::libpython_needed : FindingCode::libpython_program, "");
-  } else if (!need.reached && (need.binary != nullptr || need.sibling != nullptr)) {
-    const bool preloaded = !binary.elf->is_program() && !imported.contains(&binary) && imported.contains(need.binary);
-    const std::string place = need.binary != nullptr ? need.binary->member : need.sibling->dir;
+/// What has loaded the library, if something has on every way to `user`.
+std::optional<std::string> earlier_loader(const LoadNode& user, const std::string& name, LoadGraph& graph,
+                                          ImportOrder& order) {
+  const Libc libc = graph.resolution().target.libc;
+  std::optional<std::string> cause;
+  for (const Binary* root : graph.roots_loading(user)) {
+    const std::vector<EarlierLoad>& loaded = order.loaded_before(*root);
+    const auto load = std::ranges::find_if(loaded, [&](const EarlierLoad& any) { return any.answers(name, libc); });
+    if (load == loaded.end()) return std::nullopt;
+    if (!cause) cause = load->cause;
+  }
+  return cause;
+}
+
+class NeedsAudit {
+ public:
+  NeedsAudit(LoadGraph& graph, ImportOrder& order, Findings& findings)
+      : graph_(graph), order_(order), findings_(findings), imported_(loaded_by_imports(graph.resolution())) {}
+
+  void audit(const Binary& binary) {
+    const LoadNode& user = graph_.node_of(binary);
+    for (size_t i = 0; i < binary.needs.size(); ++i) {
+      const Need& need = binary.needs[i];
+      const LoadNode& library = *user.needs[i];
+      if (library.elf != nullptr) audit_versions(user, need.name, library, graph_.resolution().target.libc, findings_);
+      audit_supplier(binary, need);
+    }
+  }
+
+ private:
+  Finding& report(FindingCode code, const Binary& binary, const Need& need, const std::string& which) {
+    return findings_.add(binary.optional ? FindingCode::optional_unmet : code, binary.member,
+                         fmt::format("`{}` needs `{}`{}", binary.member, need.name, which), {need.name});
+  }
+
+  void audit_supplier(const Binary& binary, const Need& need) {
+    if (need.supplier == Supplier::missing) {
+      report(FindingCode::library_missing, binary, need, ", which nothing supplies");
+    } else if (need.supplier == Supplier::driver) {
+      report(FindingCode::library_missing, binary, need, ", a driver library that is not excluded");
+    } else if (need.supplier == Supplier::python) {
+      report(binary.in_interpreter ? FindingCode::libpython_needed : FindingCode::libpython_program, binary, need, "");
+    } else if (!need.reached && (need.binary != nullptr || need.sibling != nullptr)) {
+      audit_unreached(binary, need);
+    }
+  }
+
+  void audit_unreached(const Binary& binary, const Need& need) {
+    if (const auto cause = earlier_loader(graph_.node_of(binary), need.name, graph_, order_)) {
+      const std::string message = fmt::format("`{}` has no search path to `{}`, but {} loads it first", binary.member,
+                                              need.name, *cause);
+      findings_.add(FindingCode::import_order, binary.member, message, {need.name}).cause = *cause;
+      return;
+    }
+    const bool preloaded = !binary.elf->is_program() && !imported_.contains(&binary) && imported_.contains(need.binary);
+    const std::string place = need.binary != nullptr
+                                  ? fmt::format("`{}`", need.binary->member)
+                                  : fmt::format("`{}` of {}", normal_path(join_path(need.sibling->dir, need.name)),
+                                                need.sibling->distribution);
     const char* musl_remark =
         binary.search_path.is_void ? ": musl ignores a path that has any token but `$ORIGIN`" : "";
-    report(preloaded ? FindingCode::needs_preload : FindingCode::library_unreachable,
-           ", but no search path leads to `" + place + "`" + musl_remark);
+    report(preloaded ? FindingCode::needs_preload : FindingCode::library_unreachable, binary, need,
+           ", but no search path leads to " + place + musl_remark);
   }
-}
+
+  LoadGraph& graph_;
+  ImportOrder& order_;
+  Findings& findings_;
+  const std::set<const Binary*> imported_;
+};
 
 }  // namespace
 
-void audit_needs(const Resolution& resolution, const Target& target, Findings& findings) {
-  const std::set<const Binary*> imported = loaded_by_imports(resolution);
-  for (const Binary* binary : resolution.binaries) {
-    for (const Need& need : binary->needs) {
-      if (need.binary != nullptr) audit_versions(*binary, need, target, findings);
-      audit_supplier(*binary, need, imported, findings);
-    }
-  }
+void audit_needs(LoadGraph& graph, ImportOrder& order, Findings& findings) {
+  NeedsAudit needs(graph, order, findings);
+  for (const Binary* binary : graph.resolution().binaries) needs.audit(*binary);
 }
 
 }  // namespace truewheel

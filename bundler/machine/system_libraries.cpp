@@ -134,6 +134,12 @@ std::vector<std::string> SystemLibraries::search_folders(const std::vector<std::
 }
 
 Probe SystemLibraries::probe(const std::string& host_path) {
+  const Probe& found = read_candidate(host_path);
+  const auto reason = found.library == nullptr ? passed_over_.end() : passed_over_.find(found.library->path);
+  return reason == passed_over_.end() ? found : Probe{.rejection = reason->second};
+}
+
+const Probe& SystemLibraries::read_candidate(const std::string& host_path) {
   const auto [cached, first_time] = probes_.try_emplace(host_path);
   Probe& result = cached->second;
   if (!first_time) return result;

@@ -56,6 +56,8 @@ class SystemLibraries {
   std::vector<std::string> search_folders(const std::vector<std::string>& given) const;
 
   Probe probe(const std::string& host_path);
+  /// Later probes reject that file, by whatever path they reach it. `path` is its `SystemLibrary::path`.
+  void pass_over(const std::string& path, const std::string& reason) { passed_over_.emplace(path, reason); }
   /// Sorted. Each folder is listed once.
   const std::vector<std::string>& names_in(const std::string& host_folder);
 
@@ -68,6 +70,7 @@ class SystemLibraries {
   Lookup find(const std::string& name, const std::vector<std::string>& first_folders = {});
 
  private:
+  const Probe& read_candidate(const std::string& host_path);
   void add_listed(const std::string& list, std::string_view separators, std::vector<std::string>& folders) const;
 
   const Architecture& architecture_;
@@ -81,6 +84,7 @@ class SystemLibraries {
   std::vector<std::string> built_in_folders_;
   std::map<std::string, std::vector<std::string>> listings_;
   std::map<std::string, Probe> probes_;
+  std::map<std::string, std::string> passed_over_;
   std::map<std::string, std::unique_ptr<SystemLibrary>> libraries_;
 };
 

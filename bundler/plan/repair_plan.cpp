@@ -11,6 +11,7 @@
 #include "bundler/audit/schemes.h"
 #include "bundler/machine/sysroot_libc.h"
 #include "bundler/plan/attribution.h"
+#include "bundler/plan/candidates.h"
 #include "bundler/plan/fixed_folders.h"
 #include "bundler/plan/kept_declarations.h"
 #include "bundler/plan/launcher.h"
@@ -63,11 +64,12 @@ class RepairPlanner {
     plan_.warnings = declared.warnings;
     plan_.made_executable = declared.made_executable;
 
-    Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
+    Resolution resolution = resolve_with_best_candidates(declared);
     SiblingHints owners(wheel_, options_.installed);
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
                        plan_.warnings, &owners);
     warn_of_bundled_siblings(resolution, owners, plan_.warnings);
+    report_lacking_candidates(wheel_, access_, resolution, options_.installed, problems_);
     read_sources(resolution, declared);
     place_bundled(resolution, manifest_, lib_dir_, sources_);
     report_unmatched_patterns(wheel_, manifest_, resolution, problems_, plan_.warnings);
@@ -109,6 +111,15 @@ class RepairPlanner {
 
   ResolveRules resolve_rules(const Manifest& manifest) {
     return {target_, &policy_, manifest, &system_, &wheel_, &access_};
+  }
+
+  Resolution resolve_with_best_candidates(const Declared& declared) {
+    while (true) {
+      Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
+      const std::optional<std::string> warning = pass_over_lacking_candidate(resolution, options_.installed, system_);
+      if (!warning) return resolution;
+      plan_.warnings.push_back(*warning);
+    }
   }
 
   const Member* existing(const std::string& member) const {

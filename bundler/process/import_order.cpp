@@ -76,8 +76,7 @@ bool EarlierLoad::answers(const std::string& name, Libc libc) const {
 
 const Arrival& ImportOrder::arrival_of(const Binary& root) {
   const auto [known, is_new] = arrivals_.try_emplace(&root);
-  const bool is_started = root.is_outside_python() && root.elf->is_program();
-  if (is_new && !is_started) known->second = common_to(ways_to(root));
+  if (is_new && !root.is_started()) known->second = common_to(ways_to(root));
   return known->second;
 }
 

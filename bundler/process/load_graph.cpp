@@ -83,6 +83,14 @@ const LoadNode* LoadGraph::node_of(const Distribution& distribution, const std::
   return &node;
 }
 
+const std::vector<const Binary*>& LoadGraph::roots_loading(const LoadNode& node) {
+  if (!roots_loading_.empty()) return roots_loading_[&node];
+  for (const Binary* root : resolution_.roots) {
+    for (const LoadNode* loaded : scope_of(node_of(*root))) roots_loading_[loaded].push_back(root);
+  }
+  return roots_loading_[&node];
+}
+
 const LoadNode* LoadGraph::supplier_of(const Need& need) {
   const std::string name = base_name(need.name);
   if (need.binary != nullptr) return by_binary_.at(need.binary);

@@ -45,6 +45,8 @@ class LoadGraph {
   const LoadNode& node_of(const Binary& binary) const { return *by_binary_.at(&binary); }
   /// Reads the file and what it needs. Null when it is no library for the target.
   const LoadNode* node_of(const Distribution& distribution, const std::string& path);
+  /// Those of `Resolution::roots` whose scope has it.
+  const std::vector<const Binary*>& roots_loading(const LoadNode& node);
 
  private:
   const LoadNode* supplier_of(const Need& need);
@@ -57,6 +59,7 @@ class LoadGraph {
   std::unordered_map<const Binary*, LoadNode*> by_binary_;
   std::map<std::pair<const Distribution*, std::string>, const LoadNode*> by_installed_path_;
   std::map<std::pair<LoadNode::Source, std::string>, const LoadNode*> by_name_;
+  std::unordered_map<const LoadNode*, std::vector<const Binary*>> roots_loading_;  // Filled on first use.
 };
 
 }  // namespace truewheel

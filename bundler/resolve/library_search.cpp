@@ -81,6 +81,10 @@ Need LibrarySearch::on_machine(const std::string& name, const LoadedBinary& file
   const FolderVisitor look_in = [&](const std::string& folder) {
     // musl keeps a folder's final slash, which then ends the library's `$ORIGIN` too.
     const std::string path = join_path(rules_.target.libc == Libc::musl ? folder + "/" : folder, base_name(name));
+    if (need.binary != nullptr) {
+      if (need.binary->kind == Binary::Kind::needed_library) add_unique(need.binary->later_candidates, path);
+      return false;
+    }
     const Probe probe = system.probe(path);
     if (probe.library == nullptr) {
       add_unique(need.searched,
@@ -88,7 +92,7 @@ Need LibrarySearch::on_machine(const std::string& name, const LoadedBinary& file
       return probe.stops_loader && system.is_exact();
     }
     need = {.supplier = Supplier::wheel, .binary = &binary_of(*probe.library, path), .found_at = path};
-    return true;
+    return system.is_exact();
   };
   // A name with a slash is a path. If that is dead, or relative to the build's folder, a repair searches for its
   // last part.

@@ -62,6 +62,7 @@ struct Binary {
   std::string member;    // Its name in the wheel.
   std::string source;    // Its file on this machine.
   std::string found_at;  // The same, by the path that gives its `$ORIGIN`.
+  std::vector<std::string> later_candidates;  // For `needed_library`: the paths that the search would have tried next.
   std::vector<std::string> dlopen_names;
   std::string sha256;  // When it is known.
   /// Set when a `[[search-path]]` table replaces the file's own.
@@ -78,6 +79,7 @@ struct Binary {
   /// For messages: the member, else the file.
   const std::string& label() const { return member.empty() ? source : member; }
   bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }
+  bool is_started() const { return elf->is_program() && !is_extension_module(); }
   /// Whether it is a program, or a library that runs Python from start to end inside another program, as a simulator's
   /// plugin does. `Py_Initialize` alone does not show that, since it does nothing in a running Python.
   bool is_outside_python() const {
