@@ -63,6 +63,10 @@ void set_verbose(bool verbose) {
   verbose_log = verbose;
 }
 
+bool is_verbose() {
+  return verbose_log;
+}
+
 void log_line(LogLevel level, std::string_view text) {
   if (level == LogLevel::debug && !verbose_log) return;
   std::string line(on_terminal() ? erase_line : "");

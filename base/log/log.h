@@ -13,6 +13,7 @@ namespace truewheel {
 enum class LogLevel { debug, info, warning, error };
 
 void set_verbose(bool verbose);
+bool is_verbose();
 void log_line(LogLevel level, std::string_view text);
 
 template <typename... Args>
