@@ -83,8 +83,8 @@ class NeedsAudit {
 
   void audit_unreached(const Binary& binary, const Need& need) {
     if (const auto cause = earlier_loader(graph_.node_of(binary), need.name, graph_, order_)) {
-      const std::string message = fmt::format("`{}` has no search path to `{}`, but {} loads it first", binary.member,
-                                              need.name, *cause);
+      const std::string message =
+          fmt::format("`{}` has no search path to `{}`, but {} loads it first", binary.member, need.name, *cause);
       findings_.add(FindingCode::import_order, binary.member, message, {need.name}).cause = *cause;
       return;
     }

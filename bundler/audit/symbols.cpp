@@ -14,15 +14,17 @@ struct Diagnosis {
 
 std::string remedy_for_other_release(const LoadNode& library) {
   if (library.distribution == nullptr) return "Ship the build of the library that the file was linked against.";
-  return fmt::format("It was built for another release of {0}. Build it against {0} {1}, or require that other release.",
-                     library.distribution->name, library.distribution->version);
+  return fmt::format(
+      "It was built for another release of {0}. Build it against {0} {1}, or require that other release.",
+      library.distribution->name, library.distribution->version);
 }
 
 Diagnosis diagnose_string_abi(const std::string& symbol, const LoadNode& library) {
   const bool is_new = has_new_string_abi(symbol);
-  return {fmt::format("{} has only for the other `std::string` ABI: the file has the {} one (_GLIBCXX_USE_CXX11_ABI={:d})",
-                      library.label(), is_new ? "new" : "old", is_new),
-          fmt::format("Compile the file with `-D_GLIBCXX_USE_CXX11_ABI={:d}`, as the library was.", !is_new)};
+  return {
+      fmt::format("{} has only for the other `std::string` ABI: the file has the {} one (_GLIBCXX_USE_CXX11_ABI={:d})",
+                  library.label(), is_new ? "new" : "old", is_new),
+      fmt::format("Compile the file with `-D_GLIBCXX_USE_CXX11_ABI={:d}`, as the library was.", !is_new)};
 }
 
 Diagnosis diagnose_unknown(const UnboundImport& unbound) {
@@ -33,9 +35,10 @@ Diagnosis diagnose_unknown(const UnboundImport& unbound) {
   constexpr size_t most_named = 3;
   const bool are_named = !libraries.empty() && libraries.size() <= most_named;
   const std::string needs = are_named ? join_quoted(libraries) + " or any other library" : "any library";
-  return {fmt::format("is not in {}{} that it loads", unbound.root->binary->is_started() ? "" : "Python, nor in ", needs),
-          "A library was never linked, a source file was left out, or a library is older than its header. "
-          "Link with `-Wl,--unresolved-symbols=report-all` to have the linker list such symbols."};
+  return {
+      fmt::format("is not in {}{} that it loads", unbound.root->binary->is_started() ? "" : "Python, nor in ", needs),
+      "A library was never linked, a source file was left out, or a library is older than its header. "
+      "Link with `-Wl,--unresolved-symbols=report-all` to have the linker list such symbols."};
 }
 
 Diagnosis diagnose(const SymbolVerdict& verdict) {
@@ -47,7 +50,8 @@ Diagnosis diagnose(const SymbolVerdict& verdict) {
     case SymbolCause::Kind::version:
       return {detail.empty() ? label + " lacks" : fmt::format("{} has only in the version `{}`", label, detail),
               remedy_for_other_release(*library)};
-    case SymbolCause::Kind::string_abi: return diagnose_string_abi(verdict.unbound.import->name, *library);
+    case SymbolCause::Kind::string_abi:
+      return diagnose_string_abi(verdict.unbound.import->name, *library);
     case SymbolCause::Kind::never_linked:
       return {fmt::format("is in {}, a library that it never linked", label),
               "Link that library, after the object files on the linker's command line."};
@@ -60,8 +64,10 @@ Diagnosis diagnose(const SymbolVerdict& verdict) {
               "Declare it `extern \"C\"` in both files, or in neither."};
     case SymbolCause::Kind::namespace_owner:
       if (library == verdict.unbound.user) break;
-      return {fmt::format("{} lacks, though it has the rest of `{}`", label, detail), remedy_for_other_release(*library)};
-    case SymbolCause::Kind::unknown: break;
+      return {fmt::format("{} lacks, though it has the rest of `{}`", label, detail),
+              remedy_for_other_release(*library)};
+    case SymbolCause::Kind::unknown:
+      break;
   }
   return diagnose_unknown(verdict.unbound);
 }
@@ -76,11 +82,15 @@ void add_symbol_note(const std::vector<const SymbolVerdict*>& verdicts, Libc lib
   const auto& [unbound, cause, kind, reason] = *verdicts.front();
   const std::string& member = unbound.user->path;
   const std::string example = "`" + symbol_text(unbound, libc) + "`";
-  const std::string symbols = verdicts.size() == 1 ? example : fmt::format("{} symbols, such as {},", verdicts.size(), example);
+  const std::string symbols =
+      verdicts.size() == 1 ? example : fmt::format("{} symbols, such as {},", verdicts.size(), example);
   if (kind == SymbolVerdict::Kind::bound_earlier) {
-    findings.add(FindingCode::symbol_unproven, member,
-                 fmt::format("`{}` uses {} without linking a library for that, and loads only once {}", member, symbols, reason),
-                 {reason}).remedy = "It loads only in that order. Linking the library makes the order needless.";
+    findings
+        .add(FindingCode::symbol_unproven, member,
+             fmt::format("`{}` uses {} without linking a library for that, and loads only once {}", member, symbols,
+                         reason),
+             {reason})
+        .remedy = "It loads only in that order. Linking the library makes the order needless.";
   } else {
     findings.add(FindingCode::symbol_unproven, member,
                  fmt::format("`{}` uses {} that could not be bound, but {}", member, symbols, reason), {reason});

@@ -94,7 +94,8 @@ void report_lacking_candidates(const WheelContents& wheel, const MemberAccess& a
     const std::vector<std::string> sources = candidates_to_blame(verdict);
     if (sources.empty() || !blamed.insert(sources).second) continue;
     const Finding finding = missing_symbol_finding(verdict, resolution.target.libc);
-    problems.add("{}.\nNo build of {} that was found has it. {}", finding.message, join_quoted(sources), finding.remedy);
+    problems.add("{}.\nNo build of {} that was found has it. {}", finding.message, join_quoted(sources),
+                 finding.remedy);
   }
 }
 

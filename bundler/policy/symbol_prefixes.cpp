@@ -16,9 +16,10 @@ struct LibraryFamily {
 
 const std::vector<LibraryFamily>& library_families() {
   static const std::vector<LibraryFamily> families = {
-      {{"libcuda[.-]*", "libcudart[.-]*", "libcublas*", "libcudnn*", "libcufft*", "libcufile*", "libcupti[.-]*",
-        "libcurand[.-]*", "libcusolver*", "libcusparse*", "libcutensor*", "libnccl[.-]*", "libnpp*", "libnvJitLink[.-]*",
-        "libnvjpeg[.-]*", "libnvrtc*", "libnvshmem*", "libnvToolsExt[.-]*", "libnvidia-*", "libnvcuvid[.-]*"},
+      {{"libcuda[.-]*",  "libcudart[.-]*",    "libcublas*",     "libcudnn*",    "libcufft*",    "libcufile*",
+        "libcupti[.-]*", "libcurand[.-]*",    "libcusolver*",   "libcusparse*", "libcutensor*", "libnccl[.-]*",
+        "libnpp*",       "libnvJitLink[.-]*", "libnvjpeg[.-]*", "libnvrtc*",    "libnvshmem*",  "libnvToolsExt[.-]*",
+        "libnvidia-*",   "libnvcuvid[.-]*"},
        {"cu", "nv", "nccl", "pnccl", "npp", "fftw", "xmma", "initializeinjection"}},
       {{"libamdhip64[.-]*", "libhip*", "libhsa-runtime64[.-]*", "librocblas[.-]*", "librocfft[.-]*", "librocrand[.-]*",
         "librocsolver[.-]*", "librocsparse[.-]*", "librocm_smi64[.-]*", "libroctx64[.-]*", "libroctracer64[.-]*",
@@ -48,7 +49,8 @@ std::optional<bool> may_define(const std::string& library, std::string_view symb
 bool is_interpreter_symbol(std::string_view symbol) {
   constexpr std::string_view of_programs[] = {"__bss_start", "__data_start", "_IO_stdin_used", "_edata",
                                               "_end",        "_start",       "data_start",     "main"};
-  constexpr std::string_view ours[] = {"Py", "_Py", "PY_", "GraalPy", "_GraalPy", "HPy", "pypy_", "_pypy_", "_cffi_pypy"};
+  constexpr std::string_view ours[] = {"Py",  "_Py",   "PY_",    "GraalPy",   "_GraalPy",
+                                       "HPy", "pypy_", "_pypy_", "_cffi_pypy"};
   constexpr std::string_view others[] = {"PyArray_", "PyUFunc_", "PyInit_"};  // NumPy's tables, and other modules.
   const auto begins_it = [&](std::string_view prefix) { return symbol.starts_with(prefix); };
   return (std::ranges::any_of(ours, begins_it) && std::ranges::none_of(others, begins_it)) ||

@@ -21,7 +21,8 @@ bool is_in_every_process(std::string_view library, bool in_interpreter) {
 bool brings_system_library(const LoadNode& node, std::string_view library) {
   if (node.source != LoadNode::Source::system) return false;
   if (node.name == "libstdc++.so.6" && library == "libgcc_s.so.1") return true;
-  return node.name == library || (library == "libm.so.6" && (node.name == "libstdc++.so.6" || node.name == "libmvec.so.1"));
+  return node.name == library ||
+         (library == "libm.so.6" && (node.name == "libstdc++.so.6" || node.name == "libmvec.so.1"));
 }
 
 class Lookup {
@@ -42,7 +43,8 @@ class Lookup {
     return std::ranges::any_of(system_exports(target_, import_.name), [&](const SystemExport& symbol) {
       if (version_ != nullptr ? symbol.version != version_->version : !symbol.is_default) return false;
       return is_in_every_process(symbol.library, in_interpreter) ||
-             std::ranges::any_of(scope, [&](const LoadNode* node) { return brings_system_library(*node, symbol.library); });
+             std::ranges::any_of(scope,
+                                 [&](const LoadNode* node) { return brings_system_library(*node, symbol.library); });
     });
   }
 
@@ -56,7 +58,8 @@ class Lookup {
     }
     if (is_tabled) return false;
     // With no table for the architecture, only libstdc++ has C++ names.
-    return may_define(node.name, import_.name).value_or(is_system && is_mangled(import_.name) == (node.name == "libstdc++.so.6"));
+    return may_define(node.name, import_.name)
+        .value_or(is_system && is_mangled(import_.name) == (node.name == "libstdc++.so.6"));
   }
 
   const LoadNode& user_;

@@ -21,8 +21,8 @@ void add_earlier_loads(const LoadNode& opened, const std::string& cause, bool is
 
 /// The required distribution that a module is named after, unless it is one that is known to share no symbols.
 std::optional<std::string> requirement_behind(const std::string& module, const WheelContents& wheel) {
-  constexpr std::string_view sharing_nothing[] = {"cffi",   "numpy",      "packaging",        "pandas",
-                                                  "scipy",  "setuptools", "typing-extensions"};
+  constexpr std::string_view sharing_nothing[] = {"cffi",  "numpy",      "packaging",        "pandas",
+                                                  "scipy", "setuptools", "typing-extensions"};
   const std::string name = normal_name(module);
   for (const Requirement& requirement : requirements_of(Metadata(wheel.metadata))) {
     const bool matches = has_text("-" + requirement.name + "-", "-" + name + "-") && name != "typing";

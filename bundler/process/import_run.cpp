@@ -72,12 +72,24 @@ class ImportRun {
     ++depth_;
     for (const SourceStep& step : steps) {
       switch (step.kind) {
-        case SourceStep::Kind::import: import(absolute_module_name(step.value, module)); break;
-        case SourceStep::Kind::text: name_libraries(module, step.value); break;
-        case SourceStep::Kind::call: call_own(module, step.value); break;
-        case SourceStep::Kind::open: open(module, step.value, false); break;
-        case SourceStep::Kind::open_global: open(module, step.value, true); break;
-        case SourceStep::Kind::set_flags: set_flags(module); break;
+        case SourceStep::Kind::import:
+          import(absolute_module_name(step.value, module));
+          break;
+        case SourceStep::Kind::text:
+          name_libraries(module, step.value);
+          break;
+        case SourceStep::Kind::call:
+          call_own(module, step.value);
+          break;
+        case SourceStep::Kind::open:
+          open(module, step.value, false);
+          break;
+        case SourceStep::Kind::open_global:
+          open(module, step.value, true);
+          break;
+        case SourceStep::Kind::set_flags:
+          set_flags(module);
+          break;
       }
     }
     --depth_;
@@ -92,7 +104,8 @@ class ImportRun {
   /// A function runs again only when it may have another library to open. False when it is running already.
   bool call(const PythonModule& module, const SourceFunction& function) {
     if (depth_ > deepest || running_.contains(&function)) return false;
-    if (!called_.insert(&function).second && (just_named_.empty() || ++repeated_calls_ > most_repeated_calls)) return true;
+    if (!called_.insert(&function).second && (just_named_.empty() || ++repeated_calls_ > most_repeated_calls))
+      return true;
     running_.insert(&function);
     run(module, function.steps);
     running_.erase(&function);

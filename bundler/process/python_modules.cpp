@@ -110,7 +110,8 @@ const PythonModules::Listing& PythonModules::listing(const Distribution* owner) 
     if (name.ends_with(".py") || name.ends_with(".so")) {
       list_module({owner, name}, owner == nullptr ? path_in_site(name) : name, result.modules);
     }
-    if (has_text(name, ".so") && is_named_as_library(name)) result.libraries.emplace(stem_of(name), PackageFile{owner, name});
+    if (has_text(name, ".so") && is_named_as_library(name))
+      result.libraries.emplace(stem_of(name), PackageFile{owner, name});
   };
   if (owner != nullptr) {
     std::ranges::for_each(owner->files(), list);

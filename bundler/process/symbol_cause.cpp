@@ -54,7 +54,8 @@ std::optional<SymbolCause> SymbolCauses::in_version(const UnboundImport& unbound
   const auto named = version == nullptr ? user.needed.end() : std::ranges::find(user.needed, version->library);
   const bool is_named = named != user.needed.end();
   for (const LoadNode* library : is_named ? LoadNodes{unbound.user->needs.at(named - user.needed.begin())} : scope) {
-    const std::vector<Export> others = library->elf ? library->elf->exports.named(unbound.import->name) : std::vector<Export>();
+    const std::vector<Export> others =
+        library->elf ? library->elf->exports.named(unbound.import->name) : std::vector<Export>();
     const std::string other(others.empty() ? "" : library->elf->exports.version_of(others.back()));
     if (is_named || !other.empty()) return SymbolCause{CauseKind::version, library, other};
   }

@@ -98,7 +98,8 @@ class SymbolJudge {
     std::vector<std::string> unread;
     for (const LoadNode* node : scope_) {
       if (node->source != LoadNode::Source::unread) continue;
-      if (is_of_system || may_define(node->name, verdict.unbound.import->name).value_or(true)) unread.push_back(node->name);
+      if (is_of_system || may_define(node->name, verdict.unbound.import->name).value_or(true))
+        unread.push_back(node->name);
     }
     if (unread.empty() || is_owned(verdict)) return std::nullopt;
     if (std::ranges::any_of(unread, [&](const std::string& name) { return missing_.contains(name); })) {
@@ -147,7 +148,8 @@ class SymbolJudge {
       if (is_global && is_stranger) return unproven(fmt::format("{} loads `{}` globally", cause, library->name));
       const bool may_promote = provider != nullptr && library->binary != nullptr && calls_dlopen(*library->elf);
       if (may_promote) {
-        return unproven(fmt::format("{} is loaded first, and may open {} globally", library->label(), provider->label()));
+        return unproven(
+            fmt::format("{} is loaded first, and may open {} globally", library->label(), provider->label()));
       }
     }
     return std::nullopt;

@@ -59,9 +59,9 @@ struct Binary {
 
   Kind kind = Kind::member;
   const ElfFile* elf = nullptr;
-  std::string member;    // Its name in the wheel.
-  std::string source;    // Its file on this machine.
-  std::string found_at;  // The same, by the path that gives its `$ORIGIN`.
+  std::string member;                         // Its name in the wheel.
+  std::string source;                         // Its file on this machine.
+  std::string found_at;                       // The same, by the path that gives its `$ORIGIN`.
   std::vector<std::string> later_candidates;  // For `needed_library`: the paths that the search would have tried next.
   std::vector<std::string> dlopen_names;
   std::string sha256;  // When it is known.

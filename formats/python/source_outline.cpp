@@ -130,10 +130,10 @@ class Outliner {
   }
 
   void read_from_import(SourceTokens tokens) {
-    constexpr size_t longest_name = 1000;
+    constexpr size_t longest_module_name = 1000;
     std::string base;
     for (; !tokens.empty() && !tokens[0].is("import"); tokens = tokens.subspan(1)) base += tokens[0].value;
-    if (tokens.empty() || base.size() > longest_name) return;
+    if (tokens.empty() || base.size() > longest_module_name) return;
     add_import(base);
     if (!base.ends_with('.')) base += '.';
     for (const std::string& name : imported_names(tokens.subspan(1))) add_import(base + name);
