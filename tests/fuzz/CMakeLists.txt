@@ -53,6 +53,7 @@ part(fields formats/internet/*.cpp formats/spdx/*.cpp)
 include("${repository}/cmake/Embed.cmake")
 file(GLOB spdx_lists CONFIGURE_DEPENDS "${repository}/formats/spdx/*.txt")
 embed_text(fields_part spdx.inc ${spdx_lists})
+part(source formats/python/source_*.cpp)
 part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.
@@ -71,3 +72,4 @@ fuzz_target(zip zip deflate bytes system)
 fuzz_target(metadata metadata fields elf bytes json system variables)
 fuzz_target(index_page index json system variables)
 fuzz_target(patch patch)
+fuzz_target(names source elf bytes)

@@ -112,9 +112,15 @@ def patch():
     yield '--- /dev/null\n+++ "b/caf\\303\\251.py"\n@@ -0,0 +1 @@\n+made\n\\ No newline at end of file\n\f'
 
 
-SEEDS = {maker.__name__: maker for maker in (elf, loader, inflate, block_reuse, metadata, index_page, patch)} | {
-    "zip": archives
-}
+def names():
+    yield "import a.b as c, d\nfrom ..e import (f,\n g)\nif TYPE_CHECKING: import h; x = rb'''\\'\n'''\n"
+    yield 'class A:\r\n  async def f(x): ctypes.CDLL(f"lib{x}.so", RTLD_GLOBAL)\r\nf("a"); import_module(".b")\\\n'
+    yield 'if os.getenv("A"):\n\tsys.setdlopenflags(1)\nif __name__ == "__main__":\n\tload_library("*.so")'
+    yield from ("_ZNK3c104cuda1AC2B5cxx11ERKSsPS1_", "_ZTVNSt7__cxx114listIiSaIiEEE", "_Z1fIiEvT_")
+
+
+MAKERS = (elf, loader, inflate, block_reuse, metadata, index_page, patch, names)
+SEEDS = {maker.__name__: maker for maker in MAKERS} | {"zip": archives}
 
 if __name__ == "__main__":
     for target, maker in SEEDS.items():

@@ -1,0 +1,35 @@
+// The reader of Python sources, and that of C++ symbol names. Both take any bytes.
+#include <algorithm>
+
+#include "formats/elf/mangling.h"
+#include "formats/python/source_outline.h"
+#include "tests/fuzz/fuzz.h"
+
+namespace truewheel {
+namespace {
+
+void try_source(std::string_view source) {
+  const SourceOutline outline = outline_of(source);
+  for (const SourceStep& step : outline.on_import) {
+    const bool is_own = std::ranges::count(outline.functions, step.value, &SourceFunction::name) == 1;
+    require(step.kind != SourceStep::Kind::call || is_own, "a call is of one function of the file");
+    require(step.kind != SourceStep::Kind::text || outline.opens_libraries, "only an opener has literals");
+  }
+  if (source.starts_with("\xEF\xBB\xBF")) return;
+  require(outline_of("# a comment\n" + std::string(source)).on_import == outline.on_import, "comments do nothing");
+}
+
+void try_symbol(std::string_view symbol) {
+  const QualifiedName name = qualified_name(symbol);
+  require(name.text.starts_with(name.top_namespace()), "a name starts with its namespace");
+  require(readable_symbol(symbol) == symbol || is_mangled(symbol), "a C name stays as it is");
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  try_source(input);
+  try_symbol(input);
+}
+
+}  // namespace truewheel
