@@ -137,6 +137,24 @@ void give_each_remedy_once(std::vector<Finding>& findings) {
   }
 }
 
+std::vector<Finding> told_briefly(const std::vector<FindingRefs>& causes) {
+  const size_t count = causes_to_tell(causes);
+  std::vector<Finding> told;
+  std::ranges::transform(std::span(causes).first(count), std::back_inserter(told), told_once);
+  give_each_remedy_once(told);
+  if (count < causes.size()) told.back().message += "\n" + untold_causes(std::span(causes).subspan(count));
+  return told;
+}
+
+std::vector<Finding> told_in_full(const std::vector<FindingRefs>& causes) {
+  std::vector<Finding> told;
+  for (const FindingRefs& cause : causes) {
+    for (const Finding* finding : cause) told.push_back(*finding);
+  }
+  give_each_remedy_once(told);
+  return told;
+}
+
 std::string indented_lines(const std::string& text) {
   return replace_all(text, "\n", "\n    ");
 }
@@ -146,16 +164,8 @@ std::string indented_lines(const std::string& text) {
 std::vector<Finding> grouped(const std::vector<Finding>& findings) {
   std::vector<Finding> groups;
   for (const std::vector<FindingRefs>& causes : by_code_and_cause(findings)) {
-    const size_t count = causes_to_tell(causes);
-    std::vector<Finding> told;
-    std::ranges::transform(std::span(causes).first(count), std::back_inserter(told), told_once);
-    give_each_remedy_once(told);
-    if (count < causes.size()) told.back().message += "\n" + untold_causes(std::span(causes).subspan(count));
-    std::ranges::move(told, std::back_inserter(groups));
+    std::ranges::move(is_verbose() ? told_in_full(causes) : told_briefly(causes), std::back_inserter(groups));
   }
-  if (groups.size() == findings.size()) return groups;
-  for (const Finding& finding : findings)
-    log_debug("{} [{}] {}", severity_name(finding), finding.kind().name, finding.text());
   return groups;
 }
 

@@ -28,7 +28,7 @@ def test_one_missing_library_is_told_once(one_cause):
 
 def test_verbose_json_and_junit_keep_every_finding(one_cause, tmp_path):
     verbose = truewheel("check", "-v", "--junit", tmp_path / "j.xml", one_cause, status=1)
-    for text in (verbose.stdout + verbose.stderr, ElementTree.parse(tmp_path / "j.xml").find(".//failure").text):
+    for text in (verbose.stdout, ElementTree.parse(tmp_path / "j.xml").find(".//failure").text):
         assert all(f"`{member}` needs `libgone.so.1`" in text for member in MEMBERS)
     assert sorted(finding["member"] for finding in findings(one_cause)) == sorted(MEMBERS)
 
