@@ -25,11 +25,11 @@ std::set<const Binary*> loaded_by_imports(const Resolution& resolution) {
   return loaded;
 }
 
-void audit_versions(const LoadNode& user, const std::string& name, const LoadNode& library, Libc libc,
-                    Findings& findings) {
-  for (const std::string& version : missing_versions(*user.elf, name, *library.elf, libc)) {
-    findings.add(library.binary != nullptr ? FindingCode::library_version : FindingCode::symbol_missing, user.path,
-                 fmt::format("`{}` needs the symbol version `{}`, which {} lacks", user.path, version, library.label()),
+void audit_versions(const Binary& binary, const Need& need, Libc libc, Findings& findings) {
+  for (const std::string& version : missing_versions(*binary.elf, need.name, *need.binary->elf, libc)) {
+    findings.add(FindingCode::library_version, binary.member,
+                 fmt::format("`{}` needs the symbol version `{}`, which `{}` lacks", binary.member, version,
+                             need.binary->member),
                  {version});
   }
 }
@@ -54,11 +54,8 @@ class NeedsAudit {
       : graph_(graph), order_(order), findings_(findings), imported_(loaded_by_imports(graph.resolution())) {}
 
   void audit(const Binary& binary) {
-    const LoadNode& user = graph_.node_of(binary);
-    for (size_t i = 0; i < binary.needs.size(); ++i) {
-      const Need& need = binary.needs[i];
-      const LoadNode& library = *user.needs[i];
-      if (library.elf != nullptr) audit_versions(user, need.name, library, graph_.resolution().target.libc, findings_);
+    for (const Need& need : binary.needs) {
+      if (need.binary != nullptr) audit_versions(binary, need, graph_.resolution().target.libc, findings_);
       audit_supplier(binary, need);
     }
   }

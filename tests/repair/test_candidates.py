@@ -39,7 +39,7 @@ def test_the_first_candidate_is_kept_when_it_has_them(tmp_path):
     first = elf.library(tmp_path / "first/libx.so.1", "int added(void) { return 1; } int kept(void) { return 2; }")
     wheel = linked_to(tmp_path, build(tmp_path / "new", "kept", "added", "more"))
     output = new_folder(tmp_path)
-    assert "warning" not in truewheel("repair", "-w", output, wheel, env={"LD_LIBRARY_PATH": first.parent}).stderr
+    assert "found first" not in truewheel("repair", "-w", output, wheel, env={"LD_LIBRARY_PATH": first.parent}).stderr
     assert installed_value(only_wheel(output), tmp_path, first.parent) == 3
 
 

@@ -111,7 +111,7 @@ def test_a_library_that_is_opened_by_its_path_is_known_by_its_soname(soname, exp
 
 
 @pytest.mark.parametrize(
-    ("named", "expected"), [("libkernel.so", "import-order"), ("libm.so.6", "library-unreachable")]
+    ("named", "expected"), [("libkernel.so", "import-order"), ("other", "library-unreachable")]
 )
 def test_a_plugin_finds_its_opener_loaded(named, expected, tmp_path):
     core = elf.library(tmp_path / "libcore.so", opener(named, "kernel"), elf.rpath("$ORIGIN"))

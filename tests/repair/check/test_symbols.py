@@ -135,7 +135,7 @@ def test_a_sibling_that_lacks_a_version(tmp_path):
     wheel = portable_wheel(tmp_path, {EXTENSION: ext}, requires=["base"])
     base = portable_wheel(tmp_path, {"base/libx.so": versioned(tmp_path, "V1 { f; };", defining("f"))}, name="base")
     assert "version `V2' not found" in import_failure(tmp_path, wheel, base)
-    assert "`V2`, which `base/libx.so` of base 1.0 lacks" in only(wheel, "symbol-missing", "--with", base)
+    assert "`V2` of `libx.so`, which `base` 1.0 lacks" in only(wheel, "sibling-mismatch", "--with", base)
 
 
 def test_a_helper_is_bound_for_each_module_that_loads_it(tmp_path):
