@@ -129,6 +129,15 @@ bool binds_here(const DiskFile& file, const MachineLoader& loader) {
   });
 }
 
+/// That is reported, and explains its unbound symbols.
+bool lacks_a_library(const DiskFile& file, const MachineLoader& loader) {
+  const auto is_absent = [&](const Link& link) {
+    return link.needer == &file && link.library == nullptr && loader.installed_as(*link.name).empty();
+  };
+  return std::ranges::any_of(loader.loads(),
+                             [&](const Load& load) { return std::ranges::any_of(load.links, is_absent); });
+}
+
 /// A wheel for any platform may carry binaries for several, and choose as it runs.
 bool is_tagged_for_one_platform(const Installed& installed) {
   return !contains(tags_in(dist_info_text(installed.distribution, "/WHEEL").value_or(""), 2), "any");
@@ -151,6 +160,7 @@ std::vector<Finding> audit_as_wheel(const Installed& installed, const InstalledS
   std::vector<Finding> found = findings.all();
   for (Finding& finding : found) {
     finding.member = recorded_for(finding.member);
+    finding.message = replace_all(finding.message, std::string(scheme_of_prefix) + "lib/", "../../");
     finding.message = replace_all(finding.message, scheme_of_prefix, way_to_prefix);
   }
   return found;
@@ -170,8 +180,9 @@ bool matters_here(const Finding& finding, const Installed& installed, const Envi
     case FindingCode::unloadable:
       return true;
     case FindingCode::symbol_missing:
-    case FindingCode::symbol_unproven:
       return file() == nullptr || !binds_here(*file(), loader);
+    case FindingCode::symbol_unproven:
+      return file() != nullptr && !binds_here(*file(), loader) && !lacks_a_library(*file(), loader);
     case FindingCode::wrong_architecture:
       return is_tagged_for_one_platform(installed);
     case FindingCode::page_alignment:
@@ -188,7 +199,6 @@ void add_for_user(const Finding& finding, Findings& findings) {
       {FindingCode::cuda_majors, "Install builds for one CUDA major version."},
       {FindingCode::import_order, "It loads only in that order."},
       {FindingCode::python_abi, "Install the distribution again, with the environment's own Python."},
-      {FindingCode::symbol_missing, "Install a build that was made for the versions in this environment."},
       {FindingCode::wrong_architecture, "Install the distribution again, on this machine."},
   };
   Finding& added = findings.add(finding.code, "", "") = finding;

@@ -5,6 +5,7 @@
 #include "base/text/spelling.h"
 #include "formats/python/requirement.h"
 #include "runtime/doctor/as_wheel.h"
+#include "runtime/doctor/binding_audit.h"
 #include "runtime/doctor/file_audit.h"
 #include "runtime/doctor/lenders.h"
 #include "runtime/doctor/load_audit.h"
@@ -55,7 +56,9 @@ Diagnosis diagnose(const InstalledSet& audited, const Lenders& lenders, const En
     }
     audit_lender_versions(*installed, lenders.at(installed), diagnosis[installed]);
   }
-  audit_loads(environment, of_wheels, diagnosis);
+  Essentials essentials(environment.loader);
+  audit_loads(environment, of_wheels, essentials, diagnosis);
+  audit_bindings(environment, audited, essentials, diagnosis);
   audit_files(environment.installed, audited, diagnosis);
   audit_runtimes(environment.loader, audited, diagnosis[nullptr]);
   return diagnosis;

@@ -6,10 +6,10 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
+#include "formats/elf/mangling.h"
 #include "formats/elf/symbol_versions.h"
 #include "formats/python/site_packages.h"
 #include "runtime/doctor/lenders.h"
-#include "runtime/loading/essential.h"
 
 namespace truewheel {
 namespace {
@@ -74,13 +74,15 @@ std::string remedy_for_absence(const Installed& borrower, const std::vector<Inst
 
 class LoadAudit {
  public:
-  LoadAudit(const Environment& environment, const WheelFindings& of_wheels, Diagnosis& diagnosis)
-      : environment_(environment), of_wheels_(of_wheels), diagnosis_(diagnosis), essentials_(environment.loader) {}
+  LoadAudit(const Environment& environment, const WheelFindings& of_wheels, Essentials& essentials,
+            Diagnosis& diagnosis)
+      : environment_(environment), of_wheels_(of_wheels), diagnosis_(diagnosis), essentials_(essentials) {}
 
   void audit(const Occurrence& occurrence) {
     const Link& link = occurrence.link;
     if (link.library != nullptr) {
-      audit_found(occurrence);
+      // By then an import has loaded an installed library of that name, so the search is never made.
+      if (!is_told(occurrence, FindingCode::import_order, *link.name)) audit_found(occurrence);
     } else if (link.obstacle != nullptr) {
       audit_obstacle(occurrence);
     } else if (is_nvidia_driver(*link.name)) {
@@ -88,9 +90,7 @@ class LoadAudit {
     } else if (const auto copies = environment_.loader.installed_as(base_name(*link.name)); !copies.empty()) {
       audit_unreached(occurrence, copies);
     } else if (!is_libpython(*link.name) || environment_.loader.interpreter() != nullptr) {
-      add_failure(FindingCode::library_missing, occurrence,
-                  occurrence.needs() + ", which neither the environment nor this machine has",
-                  remedy_for_absence(*occurrence.charged, environment_.installed));
+      report_absent(occurrence);
     }
   }
 
@@ -112,6 +112,15 @@ class LoadAudit {
     } else {
       add(FindingCode::plugin_unmet, occurrence, message).cause = kind_of(code).name;
     }
+  }
+
+  /// Whether the audit of the wheel has said so already.
+  bool is_told(const Occurrence& occurrence, FindingCode code, std::string_view name) const {
+    return std::ranges::any_of(of_wheels_.at(occurrence.charged), [&](const Finding& finding) {
+      const auto names_it = [&](const std::string& subject) { return has_text(subject, name); };
+      return finding.code == code && finding.member == occurrence.link.needer->recorded &&
+             std::ranges::any_of(finding.subjects, names_it);
+    });
   }
 
   static std::string found_library(const Link& link) {
@@ -142,15 +151,18 @@ class LoadAudit {
     const std::vector<std::string> lost = symbols_lost(occurrence, libc());
     if (lost.empty() || !versions.empty()) return;
     const std::string others = lost.size() > 1 ? " and " + counted(lost.size() - 1, "other", "others") : "";
-    report_lack(FindingCode::symbol_missing, fmt::format("the symbol `{}`{}", lost.front(), others));
+    report_lack(FindingCode::symbol_missing, fmt::format("the symbol `{}`{}", readable_symbol(lost.front()), others));
+  }
+
+  void report_absent(const Occurrence& occurrence) {
+    add_failure(FindingCode::library_missing, occurrence,
+                occurrence.needs() + ", which neither the environment nor this machine has",
+                remedy_for_absence(*occurrence.charged, environment_.installed));
   }
 
   void audit_obstacle(const Occurrence& occurrence) {
     const Link& link = occurrence.link;
-    const auto says_so = [&](const Finding& finding) {
-      return finding.code == FindingCode::unloadable && finding.member == link.needer->recorded;
-    };
-    if (std::ranges::any_of(of_wheels_.at(occurrence.charged), says_so)) return;
+    if (is_told(occurrence, FindingCode::unloadable, *link.name)) return;
     add_failure(FindingCode::unloadable, occurrence,
                 fmt::format("{}, and the loader first finds {}, which is no library that it can load",
                             occurrence.needs(), link.obstacle->label()),
@@ -162,12 +174,17 @@ class LoadAudit {
     const auto near =
         std::ranges::find_if(copies, [&](const DiskFile* copy) { return required.contains(copy->owner); });
     const DiskFile& copy = near != copies.end() ? **near : *copies.front();
-    if (is_excused_by_audit(occurrence)) return;
     const std::string message = fmt::format("{}, but no search path leads to {}", occurrence.needs(), copy.label());
-    if (near != copies.end() && may_be_opened_first(occurrence, copy)) {
+    if (is_excused_by_audit(occurrence)) {
+      Occurrence met = occurrence;
+      met.link.library = &copy;
+      if (copies.size() == 1) audit_found(met);
+    } else if (near != copies.end() && may_be_opened_first(occurrence, copy)) {
       Finding& finding = add(FindingCode::import_order, occurrence, message);
       finding.remedy = "The package opens libraries by itself, so it may have loaded this one by then.";
       finding.cause = finding.remedy;
+    } else if (base_name(copy.path) != *occurrence.link.name && !has_text(*occurrence.link.name, "/")) {
+      report_absent(occurrence);  // No search finds a file by its SONAME.
     } else {
       add_failure(FindingCode::library_unreachable, occurrence, message,
                   "Import the package that loads that library first, or add its folder to `LD_LIBRARY_PATH`.",
@@ -207,14 +224,15 @@ class LoadAudit {
   const Environment& environment_;
   const WheelFindings& of_wheels_;
   Diagnosis& diagnosis_;
-  Essentials essentials_;
+  Essentials& essentials_;
   std::map<const Installed*, InstalledSet> required_;
 };
 
 }  // namespace
 
-void audit_loads(const Environment& environment, const WheelFindings& of_wheels, Diagnosis& diagnosis) {
-  LoadAudit audit(environment, of_wheels, diagnosis);
+void audit_loads(const Environment& environment, const WheelFindings& of_wheels, Essentials& essentials,
+                 Diagnosis& diagnosis) {
+  LoadAudit audit(environment, of_wheels, essentials, diagnosis);
   for (const Occurrence& occurrence : occurrences_in(environment.loader, of_wheels)) audit.audit(occurrence);
 }
 

@@ -35,7 +35,9 @@ void audit_runtimes(const MachineLoader& loader, const InstalledSet& audited, Fi
   for (const Load& load : loader.loads()) {
     for (const DiskFile* file : load.scope) {
       const bool counts = audited.contains(load.root->owner) || audited.contains(file->owner);
-      if (counts && seen.insert(file).second) files.push_back(file);
+      // A process has one library of each name, so the machine's is no rival to an installed one.
+      const bool is_namesake = file->owner == nullptr && !loader.installed_as(base_name(file->path)).empty();
+      if (counts && !is_namesake && seen.insert(file).second) files.push_back(file);
     }
   }
   audit_runtime("OpenMP", is_any_openmp_runtime, files, findings);

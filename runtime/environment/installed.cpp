@@ -33,7 +33,9 @@ void read_record(Installed& installed) {
     installed.record = parse_record(own_text(distribution, "RECORD"));
     distribution.metadata();  // Its failure, too, should come here.
     const std::string installer = lowercase(trim(own_text(distribution, "INSTALLER")));
-    installed.keeps_record = !any_glob_matches({"conda*", "debian", "dpkg", "rpm", "apk", "spack", "nix"}, installer);
+    const bool is_of_system = installer.empty() && distribution.site.starts_with("/usr/lib");
+    installed.keeps_record =
+        !is_of_system && !any_glob_matches({"conda*", "debian", "dpkg", "rpm", "apk", "spack", "nix"}, installer);
     if (installed.record.empty()) installed.unread = "has no RECORD to list its files";
     if (is_editable(distribution)) installed.unread = "is an editable install, whose files are in its source tree";
   } catch (const Error& error) {

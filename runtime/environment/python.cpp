@@ -16,6 +16,8 @@ namespace {
 /// follows only `site.addsitedir("...")`, the line by which one environment is layered on another.
 constexpr const char* python_question = R"(
 import sys
+if sys.version_info < (3, 3):
+    sys.exit()
 sys.path[:] = [entry for entry in sys.path if entry]
 import os, site
 def follow(line, *scopes):

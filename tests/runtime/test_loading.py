@@ -55,6 +55,25 @@ def test_a_library_of_the_machine_is_too_old(venv):
     assert "`ZLIB_99`" in only(venv.agreed(), "library-version")["message"]
 
 
+def test_a_library_of_the_machine_lacks_a_symbol(venv):
+    library = venv.library("libdep.so.1")
+    install_demo(venv, venv.module("_ext", USES_DEP, library))
+    assert venv.agreed(env={"LD_LIBRARY_PATH": library.parent})["findings"] == []
+    report = venv.agreed(env={"LD_LIBRARY_PATH": venv.library("libdep.so.1", OLD).parent})
+    assert "`dep`" in only(report, "symbol-missing")["message"]
+
+
+def test_this_python_lacks_a_symbol(venv):
+    install_demo(venv, venv.module("_ext", USES_DEP.replace("dep", "PyFuture_New")))
+    assert "`PyFuture_New`" in only(venv.agreed(), "symbol-missing")["message"]
+
+
+def test_a_symbol_from_a_library_that_the_package_makes_global(venv):
+    code = f"import ctypes\nctypes.CDLL({str(venv.library('libdep.so.1'))!r}, ctypes.RTLD_GLOBAL)\nfrom . import _ext\n"
+    install_demo(venv, venv.module("_ext", USES_DEP, "-lyaml"), code=code)
+    assert venv.agreed()["passed"]
+
+
 def test_a_lender_was_replaced_by_one_without_the_symbol(venv):
     venv.install_pair()
     venv.install("lender", {"lender/lib/libdep.so.1": venv.library("libdep.so.1", OLD)}, version="2.0")
@@ -77,6 +96,15 @@ def test_a_library_that_only_an_earlier_import_loads(venv, code, requires):
     venv.install("lender", {**members, "lender/__init__.py": "from . import _core\n"})
     install_demo(venv, venv.module("_ext", USES_DEP, library), code=code + "from . import _ext\n", requires=requires)
     assert codes(venv.agreed()) == {"import-order" if code else "library-unreachable"}
+
+
+def test_a_library_that_an_earlier_import_loads_is_too_old(venv):
+    old, new = (versioned(venv, "libdep.so.1", version) for version in ("DEP_1", "DEP_2"))
+    core = venv.module("_core", USES_DEP, old, elf.rpath("$ORIGIN"))
+    members = {"lender/libdep.so.1": old, f"lender/{core.name}": core, "lender/__init__.py": "from . import _core\n"}
+    venv.install("lender", members)
+    install_demo(venv, venv.module("_ext", USES_DEP, new), code="import lender\nfrom . import _ext\n")
+    assert "`DEP_2`" in only(venv.agreed(), "library-version")["message"]
 
 
 def test_a_library_that_the_package_opens_first(venv):
@@ -145,9 +173,9 @@ class TestOptional:
         assert codes(venv.agreed()) == {"library-missing"}
 
     def test_the_driver(self, venv):
-        driver = venv.library("libcuda.so.580.65.06", soname="libcuda.so.1")
+        driver = venv.library("libcuda.so.580.65.06", DEP.replace("dep", "cuInit"), soname="libcuda.so.1")
         driver.with_name("libcuda.so.1").symlink_to(driver.name)
-        install_demo(venv, venv.module("_ext", USES_DEP, driver))
+        install_demo(venv, venv.module("_ext", USES_DEP.replace("dep", "cuInit"), driver))
         if venv.doctor(status=None)["machine"]["nvidia_driver"] is None:
             assert codes(venv.doctor()) == {"driver-absent"}
         report = venv.agreed(env={"LD_LIBRARY_PATH": driver.parent})

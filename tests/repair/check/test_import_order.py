@@ -110,9 +110,7 @@ def test_a_library_that_is_opened_by_its_path_is_known_by_its_soname(soname, exp
     assert codes(wheel) == {expected}
 
 
-@pytest.mark.parametrize(
-    ("named", "expected"), [("libkernel.so", "import-order"), ("other", "library-unreachable")]
-)
+@pytest.mark.parametrize(("named", "expected"), [("libkernel.so", "import-order"), ("other", "library-unreachable")])
 def test_a_plugin_finds_its_opener_loaded(named, expected, tmp_path):
     core = elf.library(tmp_path / "libcore.so", opener(named, "kernel"), elf.rpath("$ORIGIN"))
     kernel = elf.library(tmp_path / "libkernel.so", defining("kernel"), core)
