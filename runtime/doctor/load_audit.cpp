@@ -110,7 +110,9 @@ class LoadAudit {
       finding.remedy = remedy;
       finding.cause = cause;
     } else {
-      add(FindingCode::plugin_unmet, occurrence, message).cause = kind_of(code).name;
+      Finding& finding = add(FindingCode::plugin_unmet, occurrence, message);
+      finding.cause = kind_of(code).name;
+      if (occurrence.link.is_by_variable) finding.remedy = "No import is known to need it. " + std::string(remedy);
     }
   }
 

@@ -41,6 +41,15 @@ def test_the_first_of_two_installs_counts(venv):
     assert first.agreed()["python"]["sites"] == [str(first.site), str(venv.site)]
 
 
+def test_the_site_of_the_user_counts_where_python_reads_it(venv, tmp_path):
+    break_pair(venv)
+    variables = {"PYTHONUSERBASE": venv.prefix, "PYTHONNOUSERSITE": None}
+    assert Venv(tmp_path / "closed").doctor(env=variables)["distributions"] == []
+    shared = Venv(tmp_path / "open", "--system-site-packages")
+    assert "libdep.so.1" in shared.import_error(env=variables)
+    assert codes(shared.doctor("demo", env=variables, status=1), "error") == {"library-missing"}
+
+
 def test_named_distributions_bring_their_lenders(venv):
     venv.install_pair()
     module = venv.module("broken", USES_DEP, venv.library("libabsent.so.1"))

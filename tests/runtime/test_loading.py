@@ -1,12 +1,13 @@
 """`doctor` has an error where the real import fails, and none where it works."""
 
+import json
 import shutil
 
 import pytest
-from support import elf
+from support import elf, musl
 from support.environments import DEP, SUFFIX, USES_DEP, codes, only
 from support.install import hidden
-from support.tool import TRUEWHEEL, run
+from support.tool import TRUEWHEEL, run, truewheel
 
 OLD = "int other(void) { return 1; }"
 
@@ -130,20 +131,38 @@ def test_a_library_in_the_prefix(venv):
     assert venv.agreed()["findings"] == []
 
 
-def test_the_search_path_of_the_interpreter_is_inherited(venv):
-    """conda's Python has the RPATH `$ORIGIN/../lib`."""
-    library = elf.library(venv.prefix / "lib" / "libdep.so.1", DEP)
-    install_demo(venv, venv.module("_ext", USES_DEP, library))
-    opener = "#include <dlfcn.h>\nint main(int count, char** words) { return !dlopen(words[1], RTLD_NOW); }"
-    python = venv.prefix / "bin" / venv.site.parent.name
-    python.unlink()
-    elf.program(python, opener, "-Wl,--disable-new-dtags", elf.rpath("$ORIGIN/../lib"))
-    plain = venv.library("_plain.so", USES_DEP, library)
-    run(python, plain)
-    assert "libdep" not in run(TRUEWHEEL, "doctor", "--site-packages", venv.site, status=None).stdout
-    library.unlink()
-    run(python, plain, status=1)
-    assert "libdep" in run(TRUEWHEEL, "doctor", "--site-packages", venv.site, status=1).stdout
+class TestOtherInterpreters:
+    """A program that opens a library stands in for Python. `--site-packages` finds it by its place."""
+
+    @staticmethod
+    def replace_python(venv, *flags, **options):
+        python = venv.prefix / "bin" / venv.site.parent.name
+        python.unlink()
+        elf.program(python, musl.LOAD_AND_CALL, *flags, **options)
+
+    @staticmethod
+    def agreed(venv, **options):
+        loaded = run(venv.prefix / "bin" / venv.site.parent.name, venv.site / "demo/_ext.so", status=None, **options)
+        result = truewheel("doctor", "--json", "--site-packages", venv.site, status=min(loaded.returncode, 1), **options)
+        return json.loads(result.stdout)
+
+    def test_its_rpath_is_inherited_as_in_conda(self, venv):
+        library = elf.library(venv.prefix / "lib" / "libdep.so.1", DEP)
+        install_demo(venv, venv.library("_ext.so", USES_DEP, library), code="")
+        self.replace_python(venv, "-Wl,--disable-new-dtags", elf.rpath("$ORIGIN/../lib"))
+        assert self.agreed(venv)["findings"] == []
+        self.replace_python(venv, "-Wl,--enable-new-dtags", elf.rpath("$ORIGIN/../lib"))
+        assert codes(self.agreed(venv)) == {"library-missing"}
+
+    def test_on_musl_the_variable_precedes_an_rpath_too(self, venv):
+        library, old = (venv.library("libdep.so.1", source, cc=musl.CC) for source in (DEP, OLD))
+        user = venv.library("_ext.so", USES_DEP, library, "-Wl,--disable-new-dtags", elf.rpath("$ORIGIN"), cc=musl.CC)
+        install_demo(venv, user, library, code="")
+        assert codes(venv.doctor(status=1)) == {"wrong-architecture"}
+        self.replace_python(venv, cc=musl.CC)
+        report = self.agreed(venv)
+        assert (report["machine"]["libc"], report["findings"]) == ("musl", [])
+        assert codes(self.agreed(venv, env={"LD_LIBRARY_PATH": old.parent})) == {"library-shadowed", "symbol-missing"}
 
 
 class TestOptional:
