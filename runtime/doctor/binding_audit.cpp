@@ -50,9 +50,10 @@ void find_unbound(LooseFile& loose, const Environment& environment) {
   }
 }
 
-bool has_error_already(const DiskFile& file, const Findings& findings) {
-  return std::ranges::any_of(
-      findings.all(), [&](const Finding& finding) { return finding.member == file.recorded && finding.is_error(); });
+bool is_failed_or_unused(const DiskFile& file, const Findings& findings) {
+  return std::ranges::any_of(findings.all(), [&](const Finding& finding) {
+    return finding.member == file.recorded && (finding.is_error() || finding.code == FindingCode::module_unused);
+  });
 }
 
 void report_unbound(const LooseFile& loose, Findings& findings) {
@@ -80,7 +81,7 @@ void audit_bindings(const Environment& environment, const InstalledSet& audited,
   parallel_for(files.size(), [&](size_t i) { find_unbound(files[i], environment); });
   for (const LooseFile& loose : files) {
     const DiskFile& module = *loose.load->root;
-    if (loose.unbound.empty() || has_error_already(*loose.file, diagnosis[loose.file->owner])) continue;
+    if (loose.unbound.empty() || is_failed_or_unused(*loose.file, diagnosis[loose.file->owner])) continue;
     if (essentials.code_of(*module.owner).mentions("RTLD_") || !essentials.is_essential(module)) continue;
     report_unbound(loose, diagnosis[loose.file->owner]);
   }

@@ -7,7 +7,8 @@
 namespace truewheel {
 
 /// Binds what each essential module loads, where all of it is found. A symbol is missing only if no installed binary
-/// has it either, and the package does not set `RTLD_` flags. Files that have an error already are passed over.
+/// has it either, and the package does not set `RTLD_` flags. Files that have an error already, or that
+/// this Python never imports, are passed over.
 void audit_bindings(const Environment& environment, const InstalledSet& audited, Essentials& essentials,
                     Diagnosis& diagnosis);
 

@@ -143,7 +143,9 @@ class TestOtherInterpreters:
     @staticmethod
     def agreed(venv, **options):
         loaded = run(venv.prefix / "bin" / venv.site.parent.name, venv.site / "demo/_ext.so", status=None, **options)
-        result = truewheel("doctor", "--json", "--site-packages", venv.site, status=min(loaded.returncode, 1), **options)
+        result = truewheel(
+            "doctor", "--json", "--site-packages", venv.site, status=min(loaded.returncode, 1), **options
+        )
         return json.loads(result.stdout)
 
     def test_its_rpath_is_inherited_as_in_conda(self, venv):
@@ -248,3 +250,9 @@ class TestShadowing:
 def test_a_module_for_another_python(venv):
     install_demo(venv, more={"demo/_ext.cpython-37m-x86_64-linux-gnu.so": venv.module("_ext")})
     assert codes(venv.agreed()) == {"python-abi"}
+
+
+def test_a_spare_module_for_a_newer_python_is_no_error(venv):
+    module = venv.module("_ext", USES_DEP.replace("dep", "PyFuture_New"))
+    install_demo(venv, more={"demo/_ext.cpython-399-x86_64-linux-gnu.so": module, "demo/_ext.py": ""})
+    assert codes(venv.agreed()) == {"module-unused"}
