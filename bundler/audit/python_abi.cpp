@@ -100,7 +100,6 @@ class ModuleAudit {
   }
 
   void audit_missing_entry_point(const ExtensionModule& module, const ModuleFile& file, const Interpreter& python) {
-    const bool has_tag = file.suffix != ".so";
     const bool hides_source = sources_.contains(module.path + ".py");
     if (linked_.contains(file.binary) && !hides_source) return;
     const std::vector<std::string> others = entry_points_in(*file.binary->elf);
@@ -110,9 +109,9 @@ class ModuleAudit {
     if (others.empty() && may_borrow_entry_point(*file.binary)) return;
 
     const ModuleUse use = uses_.of(module);
+    if (file.suffix == ".so" && use < ModuleUse::mentioned) return;  // Nothing says that it is for `import`.
     const bool has_no_other_use = use == ModuleUse::unmentioned && is_meant_as_module && !has_library_name;
-    const bool is_needed = is_imported(use, python) ||
-                           (has_no_other_use && (has_tag || !has_python_code_) && may_be_imported(module, file));
+    const bool is_needed = is_imported(use, python) || (has_no_other_use && may_be_imported(module, file));
     if (!is_needed && (!is_meant_as_module || use == ModuleUse::opened)) return;
     const std::string message =
         fmt::format("{} cannot import `{}`: it does not export `{}`{}", python.label(), file.member,

@@ -94,24 +94,34 @@ const Distribution* torch_supplying(const LoadNodes& scope) {
   return found == scope.end() ? nullptr : (*found)->distribution;
 }
 
+/// Torch's libraries, whether or not the wheel requires it, and those of other distributions that the importers load.
+LoadNodes installed_providers(const std::vector<BinaryImport>& imports, LoadGraph& graph, const Distribution& torch) {
+  std::set<const LoadNode*> nodes;
+  for (const std::string& path : torch.files()) {
+    if (is_torch_library(path)) nodes.insert(graph.node_of(torch, path));
+  }
+  std::set<const Binary*> importers;
+  for (const BinaryImport& import : imports) {
+    if (!importers.insert(import.binary).second) continue;
+    for (const LoadNode* node : scope_of(graph.node_of(*import.binary))) {
+      if (node->distribution != nullptr) nodes.insert(node);
+    }
+  }
+  nodes.erase(nullptr);
+  return {nodes.begin(), nodes.end()};
+}
+
 /// The installed release, unless it lacks one of the imports: then the wheel was built against another.
-std::optional<std::string> torch_built_against(const std::vector<BinaryImport>& imports, const LoadGraph& graph,
+std::optional<std::string> torch_built_against(const std::vector<BinaryImport>& imports, LoadGraph& graph,
                                                const Distribution* torch) {
   std::optional<Version> version = torch == nullptr ? std::nullopt : parse_version(torch->version);
   if (!version) return std::nullopt;
-  std::set<const Binary*> binaries;
-  for (const BinaryImport& import : imports) binaries.insert(import.binary);
-  std::set<const ElfFile*> libraries;
-  for (const Binary* binary : binaries) {
-    for (const LoadNode* node : scope_of(graph.node_of(*binary))) {
-      if (node->distribution != nullptr) libraries.insert(node->elf);
-    }
-  }
+  const LoadNodes providers = installed_providers(imports, graph, *torch);
   const auto is_met = [&](const BinaryImport& import) {
-    return std::ranges::any_of(libraries,
-                               [&](const ElfFile* elf) { return !elf->exports.named(import.symbol).empty(); });
+    return std::ranges::any_of(providers,
+                               [&](const LoadNode* node) { return !node->elf->exports.named(import.symbol).empty(); });
   };
-  if (!libraries.empty() && !std::ranges::all_of(imports, is_met)) return std::nullopt;
+  if (!std::ranges::all_of(imports, is_met)) return std::nullopt;
   version->local.clear();
   return version->text();
 }
@@ -125,7 +135,7 @@ std::string torch_pin_remedy(const std::string& torch, const std::optional<std::
 
 }  // namespace
 
-void audit_torch_pin(const WheelContents& wheel, const LoadGraph& graph, const AuditRules& rules, Findings& findings) {
+void audit_torch_pin(const WheelContents& wheel, LoadGraph& graph, const AuditRules& rules, Findings& findings) {
   std::vector<BinaryImport> imports = torch_use_of(graph.resolution()).unstable;
   std::erase_if(imports, [](const BinaryImport& import) { return import.binary->optional; });
   if (imports.empty() || are_builds_for_several_torches(imports)) return;

@@ -7,6 +7,6 @@
 namespace truewheel {
 
 /// A wheel that binds to torch's unstable ABI must allow only one minor release of torch.
-void audit_torch_pin(const WheelContents& wheel, const LoadGraph& graph, const AuditRules& rules, Findings& findings);
+void audit_torch_pin(const WheelContents& wheel, LoadGraph& graph, const AuditRules& rules, Findings& findings);
 
 }  // namespace truewheel

@@ -149,7 +149,8 @@ def test_one_folder_for_each_python(tmp_path, module):
         (".abi3.so", ["PyInit_other"], "", ERROR),
         (".abi3.so", ["PyInit_other"], "spec_from_file_location('other', here / '_ext.abi3.so')\n", SOUND),
         (".abi3.so", ["PyInit_other", "PyInit__ext"], IMPORT, SOUND),
-        (".so", ["PyInit_other"], "x = 1\n", NOTE),
+        (".so", ["PyInit_other"], "", SOUND),
+        (".so", ["PyInit_other"], GUARDED, NOTE),
     ],
 )
 def test_entry_points(tmp_path, suffix, defines, source, expected):

@@ -70,8 +70,9 @@ def test_the_command_in_the_remedy_ends_the_warning(tmp_path, torch, requires):
     truewheel("check", "--strict", site, only_wheel(tmp_path / "out"))
 
 
-def test_a_torch_that_lacks_the_imports_is_not_proposed(tmp_path, torch):
-    wheel = extension(tmp_path, torch, "torch", imports=["_ZN3c104goneEv"])
+@pytest.mark.parametrize("requires", [["torch"], []])
+def test_a_torch_that_lacks_the_imports_is_not_proposed(tmp_path, torch, requires):
+    wheel = extension(tmp_path, torch, *requires, imports=["_ZN3c104goneEv"])
     (warning,) = warnings(wheel, f"--site-packages={torch[0]}")
     assert "2.8" not in warning["remedy"]
 
