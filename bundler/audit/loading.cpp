@@ -3,9 +3,8 @@
 #include <elf.h>
 
 #include "base/text/text.h"
-#include "bundler/resolve/violations.h"
+#include "bundler/resolve/system_imports.h"
 #include "formats/elf/loader_features.h"
-#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -31,10 +30,22 @@ std::vector<std::string> reasons_unloadable(const Binary& binary, Libc libc) {
   if (libc == Libc::glibc && binary.is_extension_module() && binary.elf->has_flag(DF_1_NOOPEN)) {
     reasons.emplace_back("is linked with `-z nodlopen`, so Python cannot import it");
   }
+  const bool is_static_program = binary.elf->is_program() && !binary.elf->interpreter;
+  if (libc == Libc::musl && binary.elf->has_indirect_relocations && !is_static_program) {
+    reasons.emplace_back(
+        "has indirect functions (IFUNC), whose relocations musl's loader refuses. Build it without the attributes "
+        "`ifunc` and `target_clones`");
+  }
   for (const Need& need : binary.needs) {
     if (need.hindrance != Hindrance::none) reasons.push_back(hindrance_text(need));
   }
   return reasons;
+}
+
+bool is_glibc_only(const Import& import) {
+  return any_glob_matches(
+      {"__cxa_thread_atexit_impl", "__*_chk", "__isoc23_*", "__libc_single_threaded", "__register_atfork"},
+      import.name);
 }
 
 }  // namespace
@@ -48,24 +59,25 @@ void audit_loading(const Resolution& resolution, Findings& findings) {
     for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) report(*binary, reason);
   }
   if (resolution.target.libc != Libc::musl) return;
-  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
-    if (is_glibc_only(symbol)) report(*binary, fmt::format("uses `{}`, which glibc has and musl lacks", symbol));
+  for (const auto& [binary, import] : imports_left_to_system(resolution, is_glibc_only)) {
+    report(*binary, fmt::format("uses `{}`, which glibc has and musl lacks", import->name));
   }
 }
 
 void audit_musl_release(const Resolution& resolution, Findings& findings) {
   if (resolution.target.libc != Libc::musl) return;
+  // musl was first ported to LoongArch in 1.2.5.
+  const std::string_view oldest_in_use = resolution.target.architecture->name == "loongarch64" ? "1.2.5" : "1.2.3";
   const auto report = [&](const Binary& binary, const std::string& what, std::string_view release) {
+    if (compare_naturally(release, oldest_in_use) <= 0) return;
     findings.add(FindingCode::musl_release, binary.member,
                  fmt::format("`{}` needs musl {} for {}", binary.member, release, what), {what});
   };
   for (const Binary* binary : resolution.binaries) {
     if (needs_packed_relocations(*binary->elf)) report(*binary, "its packed relocations (DT_RELR)", "1.2.4");
   }
-  constexpr std::string_view oldest_in_use = "1.2.3";
-  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
-    const std::optional<std::string_view> release = first_musl_with(symbol);
-    if (release && compare_naturally(*release, oldest_in_use) > 0) report(*binary, "`" + symbol + "`", *release);
+  for (const auto& [binary, symbol, release] : imports_after_musl(resolution, oldest_in_use)) {
+    report(*binary, fmt::format("`{}`", symbol), release);
   }
 }
 

@@ -1,9 +1,12 @@
 #include "bundler/resolve/violations.h"
 
+#include <elf.h>
+
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/system_exports.h"
+#include "bundler/resolve/system_imports.h"
 #include "formats/elf/loader_features.h"
-#include "formats/elf/musl_symbols.h"
 
 namespace truewheel {
 namespace {
@@ -70,11 +73,41 @@ void check_loader_features(const Policy& policy, const Binary& binary, std::vect
 
 void check_musl_functions(const Policy& policy, const Resolution& resolution, std::vector<Violation>& found) {
   if (policy.libc != Libc::musl || policy.promises_libc("1_2")) return;
-  for (const auto& [binary, symbol] : doubtful_musl_imports(resolution)) {
-    if (const auto release = first_musl_with(symbol)) {
-      found.push_back({Kind::version, "", symbol,
-                       fmt::format("`{}` uses `{}`, which came with musl {}", binary->label(), symbol, *release)});
-    }
+  for (const auto& [binary, symbol, release] : imports_after_musl(resolution, "1.1.24")) {
+    found.push_back({Kind::version, "", std::string(symbol),
+                     fmt::format("`{}` uses `{}`, which came with musl {}", binary->label(), symbol, release)});
+  }
+}
+
+/// Where the system first had the name, if all of its versions are too new for the policy.
+std::optional<SystemExport> too_new_export(const Policy& policy, const Target& target, std::string_view symbol) {
+  std::optional<SystemExport> first;
+  for (const SystemExport& place : system_exports(target, symbol)) {
+    if (policy.allows_version(std::string(place.version))) return std::nullopt;
+    if (!first || compare_naturally(place.version, first->version) < 0) first = place;
+  }
+  return first;
+}
+
+/// A linker records no version for a name that its own glibc lacks, or whose library was left off the command line.
+void check_unversioned_imports(const Policy& policy, const Resolution& resolution, std::vector<Violation>& found) {
+  if (policy.libc != Libc::glibc) return;
+  const Target glibc{resolution.target.architecture, Libc::glibc};
+  const auto is_too_new = [&](const Import& import) {
+    return import.version_index <= VER_NDX_GLOBAL && too_new_export(policy, glibc, import.name);
+  };
+  for (const auto& [binary, import] : imports_left_to_system(resolution, is_too_new)) {
+    const std::optional<SystemExport> first = too_new_export(policy, glibc, import->name);
+    if (!first) continue;
+    const std::string library(first->library);
+    const bool is_linked = contains(binary->elf->needed, library);
+    // Python has loaded these. Any other library that is not linked is no matter of the tag.
+    if (!is_linked && library != "libc.so.6" && library != "libm.so.6" && library != "libpthread.so.0") continue;
+    const auto barred = policy.barred_symbols.find(library);
+    if (is_linked && barred != policy.barred_symbols.end() && barred->second.contains(import->name)) continue;
+    found.push_back({Kind::version, library, import->name,
+                     fmt::format("`{}` uses `{}` with no version, and {} has it only from `{}`", binary->label(),
+                                 import->name, library, first->version)});
   }
 }
 
@@ -90,25 +123,6 @@ void check_python_abi(const Binary& binary, std::vector<Violation>& found) {
 }
 
 }  // namespace
-
-std::vector<BinaryImport> doubtful_musl_imports(const Resolution& resolution) {
-  std::set<std::string> defined;
-  for (const Binary* binary : resolution.binaries) {
-    defined.insert(binary->elf->musl_stand_ins.begin(), binary->elf->musl_stand_ins.end());
-  }
-  const auto has_known_symbols = [](const Need& need) {
-    return need.supplier == Supplier::system || need.binary != nullptr;
-  };
-  std::vector<BinaryImport> found;
-  for (const Binary* binary : resolution.binaries) {
-    if (!std::ranges::all_of(binary->needs, has_known_symbols)) continue;
-    for (const Import& import : binary->elf->imports) {
-      if (!import.weak && some_musl_lacks(import.name) && !defined.contains(import.name))
-        found.push_back({binary, import.name});
-    }
-  }
-  return found;
-}
 
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa) {
   std::vector<Violation> found;
@@ -127,6 +141,7 @@ std::vector<Violation> violations_of(const Policy& policy, const Resolution& res
     }
   }
   check_musl_functions(policy, resolution, found);
+  check_unversioned_imports(policy, resolution, found);
   return found;
 }
 

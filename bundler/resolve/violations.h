@@ -21,10 +21,6 @@ struct BinaryImport {
   std::string symbol;
 };
 
-/// The imports that some releases of musl lack, or all, and that nothing in the wheel defines. A binary that needs an
-/// excluded library or a sibling has none, since that could define any name.
-std::vector<BinaryImport> doubtful_musl_imports(const Resolution& resolution);
-
 /// Only what may come from the user's system counts: the versions of a library with a name of its own are its affair.
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa = true);
 

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include "formats/elf/musl_symbols.h"
 #include "formats/elf/relocations.h"
 
 namespace truewheel {
@@ -52,7 +51,6 @@ void read_dynamic_symbols(const ByteSource& source, StringTable& strings, ElfFil
   elf.has_static_tls = uses[0].static_tls;
 
   std::vector<Export> exports;
-  const bool may_be_musl = elf.libc() != Libc::glibc;
   size_t index = 0;
   for_each_symbol(source, elf, strings, [&](const Symbol& symbol) {
     const SymbolUse& use = uses[index++];
@@ -65,7 +63,6 @@ void read_dynamic_symbols(const ByteSource& source, StringTable& strings, ElfFil
       return;
     }
     if (may_initialise_module(symbol)) elf.module_initialisers.push_back(strings.keep(symbol.name));
-    if (may_be_musl && some_musl_lacks(std::string(symbol.name))) elf.musl_stand_ins.emplace_back(symbol.name);
     if (!is_exported(symbol)) return;
     exports.push_back({symbol.name, version_index, (symbol.version & hidden_version_bit) != 0,
                        ELF64_ST_BIND(symbol.info) != STB_GLOBAL, ELF64_ST_TYPE(symbol.info) == STT_GNU_IFUNC});

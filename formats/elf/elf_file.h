@@ -80,7 +80,6 @@ struct ElfFile {
   std::vector<Import> imports;
   Exports exports;
   std::vector<std::string> module_initialisers;  // Defined `PyInit_*`, `init*` and `_cffi_pypyinit_*` functions.
-  std::vector<std::string> musl_stand_ins;       // Defined functions that some musl lacks. Not read for glibc's files.
   bool has_static_tls = false;                   // It reaches its own thread-local data in the initial-exec way.
   bool has_indirect_relocations = false;         // IRELATIVE, for its own indirect functions (IFUNC).
   int x86_isa_level = 1;
