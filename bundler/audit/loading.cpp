@@ -42,25 +42,14 @@ std::vector<std::string> reasons_unloadable(const Binary& binary, Libc libc) {
   return reasons;
 }
 
-bool is_glibc_only(const Import& import) {
-  return any_glob_matches(
-      {"__cxa_thread_atexit_impl", "__*_chk", "__isoc23_*", "__libc_single_threaded", "__register_atfork"},
-      import.name);
-}
-
 }  // namespace
 
 void audit_loading(const Resolution& resolution, Findings& findings) {
-  const auto report = [&](const Binary& binary, const std::string& reason) {
-    findings.add(binary.optional ? FindingCode::optional_unmet : FindingCode::unloadable, binary.member,
-                 fmt::format("`{}` {}", binary.member, reason), {reason});
-  };
   for (const Binary* binary : resolution.binaries) {
-    for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) report(*binary, reason);
-  }
-  if (resolution.target.libc != Libc::musl) return;
-  for (const auto& [binary, import] : imports_left_to_system(resolution, is_glibc_only)) {
-    report(*binary, fmt::format("uses `{}`, which glibc has and musl lacks", import->name));
+    for (const std::string& reason : reasons_unloadable(*binary, resolution.target.libc)) {
+      findings.add(binary->optional ? FindingCode::optional_unmet : FindingCode::unloadable, binary->member,
+                   fmt::format("`{}` {}", binary->member, reason), {reason});
+    }
   }
 }
 

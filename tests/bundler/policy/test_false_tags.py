@@ -93,7 +93,7 @@ def test_what_came_with_musl_1_2(source, flags, fact, left, tmp_path):
 
 def test_a_function_that_only_glibc_has_is_an_error_on_musl(tmp_path):
     source = "int __cxa_thread_atexit_impl(void); int value(void) { return __cxa_thread_atexit_impl(); }"
-    assert codes(wheel_with(tmp_path, source, cc=musl.CC, tag=musl.TAG)) == {"unloadable"}
+    assert codes(wheel_with(tmp_path, source, cc=musl.CC, tag=musl.TAG)) == {"symbol-missing"}
     assert "symbol not found" in musl.load(tmp_path / "_ext.so").stdout
 
 
@@ -109,7 +109,7 @@ def test_a_bundled_library_excuses_only_the_functions_that_it_defines(defines_th
     wheel = wheel_with(build.folder, source, library, build.search, cc=musl.CC, tag="py3-none-musllinux_1_1_x86_64")
     repaired = repair(wheel, build.folder)
     assert ("musllinux_1_1_x86_64" in platforms(repaired)) == defines_them
-    assert codes(repaired) == (set() if defines_them else {"unloadable"})
+    assert codes(repaired) == (set() if defines_them else {"symbol-missing"})
     assert (musl.load(build.folder / "_ext.so").stdout == "42") == defines_them
 
 
