@@ -70,8 +70,8 @@ Arrival common_to(std::vector<Arrival> ways) {
 }  // namespace
 
 bool EarlierLoad::answers(const std::string& name, Libc libc) const {
-  if (library->elf == nullptr) return false;
-  return (!by_path && library->name == name) || (libc == Libc::glibc && library->elf->soname == name);
+  if (!by_path && library->name == name) return true;
+  return libc == Libc::glibc && library->elf != nullptr && library->elf->soname == name;
 }
 
 const Arrival& ImportOrder::arrival_of(const Binary& root) {

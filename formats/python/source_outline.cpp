@@ -38,9 +38,22 @@ bool has_second_argument(SourceTokens call) {
          }) != end;
 }
 
+bool is_for_other_system(SourceTokens head) {
+  constexpr std::string_view others[] = {"win32", "win", "nt", "Windows", "cygwin", "darwin", "Darwin"};
+  bool names_other = false;
+  for (const SourceToken& token : head) {
+    if (token.kind != SourceToken::Kind::text) continue;
+    if (!contains(others, token.value)) return false;
+    names_other = true;
+  }
+  return names_other;
+}
+
 bool is_never_imported(SourceTokens head) {
-  if (!head[0].is("if") || mentions(head, "not") || mentions(head, "or") || mentions(head, "!")) return false;
-  return head.back().is("TYPE_CHECKING") || (mentions(head, "__name__") && head.back().value == "__main__");
+  if (!head[0].is("if") && !head[0].is("elif")) return false;
+  if (mentions(head, "not") || mentions(head, "or") || mentions(head, "!")) return false;
+  return head.back().is("TYPE_CHECKING") || (mentions(head, "__name__") && head.back().value == "__main__") ||
+         is_for_other_system(head);
 }
 
 bool is_opt_in(SourceTokens head) {

@@ -1,5 +1,5 @@
 // What a Python file does that brings binaries into the process, in order. No Python runs, so every branch counts,
-// but for `if TYPE_CHECKING` and `if __name__ == "__main__"`.
+// but for `if TYPE_CHECKING`, `if __name__ == "__main__"`, and those for Windows or macOS.
 //
 //   import torch                    import `torch`
 //   def load(name):

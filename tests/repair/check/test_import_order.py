@@ -54,6 +54,8 @@ def assert_verdict(folder, wheel, base, works, code):
         ({"__init__": "'''\nimport base\n'''\n# import base\nx = 'import base'"}, False),
         ({"__init__": "def never():\n    import base\n"}, False),
         ({"__init__": "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import base\n"}, False),
+        ({"__init__": "import sys\nif sys.platform == 'win32':\n  import base\n"}, False),
+        ({"__init__": "import sys\nif sys.platform == 'win32':\n  pass\nelse:\n  import base\n"}, True),
         ({"__init__": "if __name__ == '__main__': import base"}, False),
         ({"__init__": "", "other": "import base\nfrom . import _ext", "api": "from . import _ext"}, False),
         ({"__init__": CTYPES + "ctypes.CDLL(here + '/libops.so')\nimport base", "api": ""}, False),
@@ -95,6 +97,21 @@ def test_the_note_says_what_loads_it_and_a_repair_ends_it(built, tmp_path):
     assert note["severity"] == "note"
     assert note["message"] == f"`{EXTENSION}` has no search path to `libcore.so.1`, but importing `base` loads it first"
     assert findings(repair(wheel, tmp_path, "--with", base), "--with", base) == []
+
+
+def test_a_library_that_the_required_distribution_takes_from_one_that_was_not_given(built, tmp_path):
+    base = portable_wheel(
+        tmp_path, {"base/__init__.py": "from . import _C", "base/_C.so": built / "_C.so"}, name="base"
+    )
+    core = portable_wheel(tmp_path, {"base/lib/libcore.so.1": built / "libcore.so.1"}, name="core")
+    members = {
+        "demo/__init__.py": "import base",
+        EXTENSION: built / "_ext.so",
+        "demo.libs/libcore.so.1": built / "libcore.so.1",
+    }
+    wheel = portable_wheel(tmp_path, members, requires=["base"])
+    assert import_failure(tmp_path, wheel, base, core) is None
+    assert codes(wheel, "--with", base) == {"import-order"}
 
 
 @pytest.mark.parametrize(("soname", "expected"), [(True, "import-order"), (False, "library-unreachable")])
