@@ -9,6 +9,7 @@ import pytest
 from support import elf, musl
 from support.declared import PORTABLE, RECORD, VALUE, codes, findings, manifest, opener, repacked
 from support.gpu_sdks import install_stand_in
+from support.importing import calling
 from support.install import install
 from support.pytorch import stand_ins
 from support.repairs import EXTENSION, extension, wheel_with
@@ -264,6 +265,22 @@ def program_not_executable(folder):
 @trigger("note")
 def program_foreign(folder):
     return with_program(folder, cc=elf.AARCH64_CC)
+
+
+@trigger("error")
+def symbol_missing(folder):
+    return sound(folder, calling("lost"))
+
+
+@trigger("note")
+def symbol_unproven(folder):
+    return sound(folder, calling("lost"), *stand_ins(folder, "libx.so")), "--exclude", "libx.so"
+
+
+@trigger("note")
+def import_order(folder):
+    init = "import ctypes\nctypes.CDLL(__path__[0] + '/libx.so')"
+    return repacked(linking(folder, "libx.so", more=["demo/libx.so"]), folder, {"demo/__init__.py": init})
 
 
 @pytest.mark.parametrize("code", TRIGGERS)
