@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/errors/error.h"
-#include "base/text/posix_path.h"
+#include "bundler/resolve/siblings.h"
 #include "formats/elf/symbol_versions.h"
 
 namespace truewheel {
@@ -86,10 +86,7 @@ class NeedsAudit {
       return;
     }
     const bool preloaded = !binary.elf->is_program() && !imported_.contains(&binary) && imported_.contains(need.binary);
-    const std::string place = need.binary != nullptr
-                                  ? fmt::format("`{}`", need.binary->member)
-                                  : fmt::format("`{}` of {}", normal_path(join_path(need.sibling->dir, need.name)),
-                                                need.sibling->distribution);
+    const std::string place = need.binary != nullptr ? "`" + need.binary->member + "`" : folder_label(*need.sibling);
     const char* musl_remark =
         binary.search_path.is_void ? ": musl ignores a path that has any token but `$ORIGIN`" : "";
     report(preloaded ? FindingCode::needs_preload : FindingCode::library_unreachable, binary, need,

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "bundler/audit/finding.h"
 #include "bundler/contents/wheel_contents.h"
 #include "bundler/provenance/sbom.h"
 #include "formats/elf/elf_edit.h"
@@ -98,6 +99,8 @@ struct Plan {
   /// For each binary, the member that must answer each of its needed names, where the wheel supplies it.
   std::map<std::string, std::map<std::string, std::string>> suppliers;
   std::vector<std::string> warnings;
+  /// Those of the warnings that are findings, which are printed in groups.
+  std::vector<Finding> findings;
 
   /// What a member is to hold, if its text is edited.
   std::optional<std::string> edited_text(const std::string& member) const;

@@ -154,6 +154,7 @@ class RepairPlanner {
         problems_.add("{}", finding.text());
       } else {
         plan_.warnings.push_back(finding.text());
+        plan_.findings.push_back(finding);
       }
     }
     add_warnings(wheel_, resolution, plan_.warnings);

@@ -15,7 +15,11 @@ std::string origin_text(const Need& need) {
   if (need.binary != nullptr) {
     return fmt::format("{} in the wheel{}, {}", need.binary->member, caveat, human_size(need.binary->elf->size));
   }
-  if (need.sibling != nullptr) return fmt::format("{} of {}{}", need.sibling->dir, need.sibling->distribution, caveat);
+  if (need.sibling != nullptr) {
+    const std::string& dir = need.sibling->dir;
+    return fmt::format("{} of {}{}", dir.starts_with("..") ? "a folder outside site-packages," : dir,
+                       need.sibling->distribution, caveat);
+  }
   if (need.supplier == Supplier::excluded) return "excluded";
   if (need.supplier == Supplier::python) return "Python's own library";
   return need.supplier == Supplier::driver ? "NVIDIA's driver" : "not found";

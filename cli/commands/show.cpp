@@ -8,6 +8,8 @@ namespace {
 namespace show_flag {
 constexpr RequiredValue wheel{"WHEEL", "", "The wheel"};
 constexpr Switch tree{"--tree", "Print what each binary loads, however long that is"};
+constexpr ValueList site_packages{
+    shared_flag::site_packages.names, "DIR", shared_flag::site_packages.help, {.yields_abbreviations = true}};
 }  // namespace show_flag
 
 ExitStatus run_show(const Arguments& arguments) {
@@ -28,8 +30,8 @@ Command show_command() {
           .summary = "Show a wheel's tag, what limits it, and the libraries it loads.",
           .examples = {"truewheel show dist/demo-1.0-cp312-cp312-linux_x86_64.whl",
                        "truewheel show --tree --site-packages .venv/lib/python3.12/site-packages dist/*.whl"},
-          .options = concat({{show_flag::wheel, show_flag::tree, shared_flag::auditwheel_json,
-                              shared_flag::site_packages, shared_flag::with},
+          .options = concat({{show_flag::wheel, show_flag::tree, shared_flag::auditwheel_json, show_flag::site_packages,
+                              shared_flag::with},
                              search_options(),
                              {shared_flag::jobs, shared_flag::any_isa, shared_flag::allow_pure}}),
           .run = run_show};

@@ -19,7 +19,8 @@ constexpr ValueList aliases{"--alias", "NAME",
 namespace change_flag {
 constexpr ValueList requirements{"--set-requirement", "REQ",
                                  "Replace the one Requires-Dist of this name, keeping its marker"};
-constexpr ValueList added_requirements{"--add-requirement", "REQ", "Add a Requires-Dist, unless the wheel has it"};
+constexpr ValueList added_requirements{
+    "--add-requirement", "REQ", "Add a Requires-Dist, unless the wheel has it", {.yields_abbreviations = true}};
 constexpr OptionalValue local_version{"--local-version", "LABEL",
                                       "Set the part of the version after +; empty removes it"};
 constexpr ValueList platforms{"--plat", "TAG", "Replace the platform tags, if the binaries earn this one"};

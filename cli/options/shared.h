@@ -19,8 +19,10 @@ inline constexpr OptionalValue profile{"--profile", "NAME", "A shipped manifest;
 inline constexpr ValueList exclude{"--exclude", "GLOB", "A library that the user's system supplies"};
 inline constexpr ValueList site_packages{"--site-packages", "DIR",
                                          "Where the wheel's requirements are installed, to find and confirm siblings"};
-inline constexpr ValueList with{"--with", "WHEEL",
-                                "A required distribution, read from its wheel without installing it"};
+inline constexpr ValueList with{"--with",
+                                "WHEEL",
+                                "A required distribution, read from its wheel without installing it",
+                                {.yields_abbreviations = true}};
 inline constexpr OptionalValue sysroot{"--sysroot", "DIR",
                                        "Take libraries from this root, as for another architecture"};
 inline constexpr OptionalValue ldpaths{"--ldpaths", "A:B",

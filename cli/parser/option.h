@@ -20,6 +20,8 @@ struct OptionDetails {
   std::string_view choices;
   bool required = false;
   bool repeatable = false;
+  /// Set on a flag that came to a released command, so that an abbreviation such as `--w` keeps its meaning.
+  bool yields_abbreviations = false;
 };
 
 /// What parsing, `--help` and completion know of any option.

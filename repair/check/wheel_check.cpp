@@ -22,7 +22,7 @@ Findings check_wheel(const std::string& path, const AuditOptions& options) {
 }  // namespace
 
 bool check_wheels(const CheckJob& job) {
-  if (job.junit) require_not_an_input(*job.junit, job.wheels, job.audit.manifest);
+  if (job.junit) require_not_an_input(*job.junit, job.wheels, job.audit.manifest, job.audit.installed);
 
   std::vector<CheckedWheel> wheels;
   for (const std::string& path : job.wheels) {

@@ -8,7 +8,9 @@
 #include "base/system/input_watch.h"
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "bundler/audit/archive.h"
+#include "bundler/audit/grouping.h"
 #include "bundler/plan/output_audit.h"
 #include "repair/apply/wheel_writer.h"
 
@@ -17,6 +19,15 @@ namespace {
 
 void log_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) log_warning("{}", warning);
+}
+
+void log_planned_warnings(const Plan& plan) {
+  std::set<std::string> of_findings;
+  for (const Finding& finding : plan.findings) of_findings.insert(finding.text());
+  for (const std::string& warning : plan.warnings) {
+    if (!of_findings.contains(warning)) log_warning("{}", warning);
+  }
+  for (const Finding& group : grouped(plan.findings)) log_warning("{}", trim(group.text()));
 }
 
 bool is_large(const Member& member) {
@@ -93,7 +104,7 @@ class WheelFlow {
       warn_of_stale_record(wheel_, scan_.contents, plan_);
     }
     plan_.warnings.insert(plan_.warnings.end(), link_warnings_.begin(), link_warnings_.end());
-    log_warnings(plan_.warnings);
+    log_planned_warnings(plan_);
   }
 
   /// What the new archive holds, if one was written.

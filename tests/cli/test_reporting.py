@@ -126,3 +126,9 @@ def test_a_path_is_escaped_for_a_terminal_and_exact_for_a_program(chain, tmp_pat
     shown = on_a_terminal(*arguments)
     assert only_wheel(output).name in shown
     assert not set(STEERING) & set(shown)
+
+
+@pytest.mark.parametrize(("command", "flag", "meant"), [("repair", "--w", "--wheel-dir"), ("show", "--s", "--sysroot")])
+def test_a_new_flag_leaves_an_abbreviation_its_meaning(command, flag, meant):
+    assert meant in truewheel(command, "demo.whl", flag, status=2).stderr.splitlines()[0]
+    assert "could mean" not in truewheel(command, "demo.whl", flag, status=2).stderr

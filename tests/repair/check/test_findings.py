@@ -177,6 +177,13 @@ def sibling_mismatch(folder):
     return wheel, manifest(folder, SIBLING), "--site-packages", folder / "site"
 
 
+@trigger("note")
+def sibling_unproven(folder):
+    given = make_wheel(folder / "given", {"third.py": ""}, name="third", tag="py3-none-any")
+    wheel = make_wheel(folder, {EXTENSION: extension(folder / "_ext.so", VALUE)}, tag=PORTABLE, requires=["other"])
+    return wheel, manifest(folder, SIBLING), "--with", given
+
+
 @trigger("warning")
 def build_path(folder):
     return sound(folder, VALUE, elf.rpath("/tmp/build/lib"))
