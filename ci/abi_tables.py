@@ -1,13 +1,15 @@
-"""Makes the tables in bundler/abi/, each of which says in which release a name joined a stable ABI.
+"""Makes the tables in bundler/abi/, which say in which releases a name is.
 
 python ci/abi_tables.py cpython > bundler/abi/cpython.txt          from the abi3info of tests/requirements.txt
 python ci/abi_tables.py torch TORCH_WHEEL > bundler/abi/torch.txt  from the headers in the newest torch wheel
+python ci/abi_tables.py exports > bundler/abi/cpython-exports.txt  from conda-forge's builds of CPython
 """
 
 from __future__ import annotations
 
 import importlib.metadata
 import re
+import subprocess
 import sys
 import textwrap
 import zipfile
@@ -19,6 +21,9 @@ Release = tuple[int, int]
 SHIM_HEADER = re.compile(r"torch/include/torch/csrc/(stable/c|inductor/aoti_torch/(c|generated))/\w+\.h")
 # Torch's headers mark what is newer than this release, the first with a stable ABI.
 FIRST_STABLE_TORCH = (2, 9)
+# The last patch of each release that conda-forge has, the oldest first.
+PYTHONS = [f"{version} *_cpython" for version in ("3.8.20", "3.9.23", "3.10.22", "3.11.17", "3.12.15")]
+PYTHONS += ["3.13.16 *_cp313", "3.14.8 *_cp314", "3.15.1 *_cp315"]
 
 
 def table(source: str, releases: dict[str, Release]) -> str:
@@ -65,9 +70,37 @@ def torch_table(wheel: Path) -> str:
     return table(f"the headers of torch {wheel.name.split('-')[1]}", releases)
 
 
+def python_exports(build: str) -> list[str]:
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+    from support.conda import conda
+
+    prefix = conda(f"python =={build}")
+    files = [prefix / "bin" / "python3", *prefix.glob("lib/libpython3.*.so.1.0")]
+    listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", *files], text=True)
+    return re.findall(r" (_?Py\w+)$", listing, re.MULTILINE)
+
+
+def exports_table() -> str:
+    releases: dict[str, list[str]] = {}
+    for build in PYTHONS:
+        for name in python_exports(build):
+            releases.setdefault(name, []).append(build.rpartition(".")[0])
+    ranges: dict[str, list[str]] = {}
+    for name, found in releases.items():
+        ranges.setdefault(f"{found[0]}-{found[-1]}", []).append(name)
+    lines = [
+        "# Made by ci/abi_tables.py from builds of CPython. Each line is a range of releases, and names that it exports."
+    ]
+    for span, names in sorted(ranges.items()):
+        lines += [f"{span} {line}" for line in textwrap.wrap(" ".join(sorted(names)), 110)]
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     if sys.argv[1:] == ["cpython"]:
         print(cpython_table(), end="")
+    elif sys.argv[1:] == ["exports"]:
+        print(exports_table(), end="")
     elif len(sys.argv) == 3 and sys.argv[1] == "torch":
         print(torch_table(Path(sys.argv[2])), end="")
     else:

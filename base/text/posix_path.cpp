@@ -11,6 +11,11 @@ std::string base_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
+std::string stem_of(std::string_view path) {
+  const std::string name = base_name(path);
+  return name.substr(0, name.find('.'));
+}
+
 std::string folder_of(std::string_view path) {
   const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return "";

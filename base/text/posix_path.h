@@ -7,6 +7,8 @@
 namespace truewheel {
 
 std::string base_name(std::string_view path);
+/// What precedes the first dot of the file's name: `libx` for `lib/libx.so.1`.
+std::string stem_of(std::string_view path);
 /// "" for a bare name, "/" for a name in the root.
 std::string folder_of(std::string_view path);
 std::string join_path(std::string_view folder, std::string_view name);

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "base/errors/error.h"
 #include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/import_statement.h"
 #include "formats/python/installed_path.h"
-#include "formats/python/source_tokens.h"
 
 namespace truewheel {
 namespace {
@@ -17,40 +16,6 @@ namespace {
 constexpr std::string_view path_openers[] = {
     "CDLL",   "PyDLL",        "LoadLibrary",         "load_library",
     "dlopen", "load_dynamic", "ExtensionFileLoader", "spec_from_file_location"};
-
-/// The full name for `..a.b` in the package `folder`, which is a path from site-packages.
-std::string absolute_module(std::string_view name, std::string folder) {
-  const size_t dots = std::min(name.find_first_not_of('.'), name.size());
-  if (dots == 0) return std::string(name);
-  for (size_t level = 1; level < dots; ++level) folder = folder_of(folder);
-  const std::string package = replace_all(folder, "/", ".");
-  const std::string_view joint = package.empty() || dots == name.size() ? "" : ".";
-  return fmt::format("{}{}{}", package, joint, name.substr(dots));
-}
-
-/// `from a import b as c, d` may load `a`, `a.b` and `a.d`. Nothing for a statement that is no import.
-std::vector<std::string> modules_imported_by(std::span<const SourceToken> tokens, const std::string& folder) {
-  const auto keyword = std::ranges::find_if(tokens, [](const SourceToken& token) { return token.is("import"); });
-  if (keyword == tokens.end() || (keyword != tokens.begin() && !tokens.front().is("from"))) return {};
-  std::vector<std::string> names;
-  std::string prefix;
-  if (keyword != tokens.begin()) {
-    std::string source;
-    for (const SourceToken& token : std::span(tokens.begin() + 1, keyword)) source += token.value;
-    prefix = names.emplace_back(absolute_module(source, folder)) + ".";
-  }
-  names.push_back(prefix);
-  bool is_alias = false;
-  for (const SourceToken& token : std::span(keyword + 1, tokens.end())) {
-    if (token.is(",")) names.push_back(prefix);
-    if (token.is(",") || token.is("as")) {
-      is_alias = token.is("as");
-    } else if (!is_alias && !token.is("(") && !token.is(")")) {
-      names.back() += token.value;
-    }
-  }
-  return names;
-}
 
 struct SourceFacts {
   std::set<std::string> certain_imports;
@@ -60,10 +25,13 @@ struct SourceFacts {
 };
 
 SourceFacts facts_of_source(std::string_view text, const std::string& folder) {
+  const std::string package = replace_all(folder, "/", ".");
   SourceFacts facts;
   for_each_statement(text, [&](const Statement& statement) {
-    const std::vector<std::string> imports = modules_imported_by(statement.tokens, folder);
-    if (statement.indent == 0) facts.certain_imports.insert(imports.begin(), imports.end());
+    const std::vector<std::string> imports = modules_imported_by(statement.tokens);
+    for (const std::string& name : imports) {
+      if (statement.indent == 0) facts.certain_imports.insert(absolute_module_name(name, package));
+    }
     for (const SourceToken& token : statement.tokens) {
       if (token.kind == SourceToken::Kind::text) {
         if (!has_text(token.value, " ")) facts.literals.push_back(token.value);  // The others are prose.

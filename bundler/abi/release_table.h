@@ -1,4 +1,5 @@
-// In which release each name joined a stable ABI. `ci/abi_tables.py` makes the tables, which are compiled in.
+// In which release each name joined a stable ABI, and which releases of CPython export it.
+// `ci/abi_tables.py` makes the tables, which are compiled in.
 #pragma once
 
 #include <compare>
@@ -23,5 +24,14 @@ enum class StableAbi { cpython, torch };
 std::optional<MinorRelease> stable_since(StableAbi abi, std::string_view symbol);
 /// The last release that the table knows.
 MinorRelease newest_known(StableAbi abi);
+
+struct ReleaseRange {
+  MinorRelease first;
+  MinorRelease last;
+};
+
+/// Some build of CPython has it in each of these, and none outside them. Nothing for a name that none has.
+std::optional<ReleaseRange> releases_exporting(std::string_view symbol);
+ReleaseRange releases_with_known_exports();
 
 }  // namespace truewheel

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "base/text/text.h"
+#include "bundler/abi/release_table.h"
 
 namespace truewheel {
 namespace {
@@ -28,6 +29,9 @@ Diagnosis diagnose_string_abi(const std::string& symbol, const LoadNode& library
 }
 
 Diagnosis diagnose_unknown(const UnboundImport& unbound) {
+  if (!unbound.python.empty() && releases_exporting(unbound.import->name)) {
+    return {fmt::format("{} lacks", unbound.python), "Compile it with the headers of the Python that it is for."};
+  }
   std::vector<std::string> libraries;
   for (const LoadNode* need : unbound.user->needs) {
     if (need->elf != nullptr) libraries.push_back(need->name);
@@ -115,7 +119,7 @@ void audit_symbols(const WheelContents& wheel, LoadGraph& graph, ImportOrder& or
 }
 
 Finding missing_symbol_finding(const SymbolVerdict& verdict, Libc libc) {
-  const auto& [user, import, root] = verdict.unbound;
+  const auto& [user, import, root, python] = verdict.unbound;
   const auto& [kind, library, detail] = verdict.cause;
   const auto [which, remedy] = diagnose(verdict);
   const std::string symbol = symbol_text(verdict.unbound, libc);

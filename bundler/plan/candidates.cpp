@@ -54,6 +54,7 @@ std::vector<std::string> candidates_to_blame(const SymbolVerdict& verdict) {
   const auto& [kind, library, detail] = verdict.cause;
   const auto is_bundled = [](const LoadNode* node) { return node->binary != nullptr && !node->binary->is_member(); };
   if (kind == SymbolCause::Kind::never_linked || kind == SymbolCause::Kind::glibc_only) return {};
+  if (!verdict.unbound.python.empty()) return {};
   std::vector<std::string> sources;
   for (const LoadNode* node : library != nullptr ? LoadNodes{library} : verdict.unbound.user->needs) {
     if (node != verdict.unbound.user && is_bundled(node)) sources.push_back(node->binary->source);
@@ -63,12 +64,12 @@ std::vector<std::string> candidates_to_blame(const SymbolVerdict& verdict) {
 
 }  // namespace
 
-std::optional<std::string> pass_over_lacking_candidate(const Resolution& resolution,
+std::optional<std::string> pass_over_lacking_candidate(const WheelContents& wheel, const Resolution& resolution,
                                                        const std::optional<std::vector<Distribution>>& installed,
                                                        SystemLibraries& system) {
   if (!bundles_any(resolution)) return std::nullopt;
   const LoadGraph graph(resolution, installed);
-  const std::vector<UnboundImport> unbound = unbound_imports(graph);
+  const std::vector<UnboundImport> unbound = unbound_imports(wheel, graph);
   if (unbound.empty()) return std::nullopt;
   for (const Binary* first : resolution.binaries) {
     const BetterCandidate best = best_later_candidate(*first, unbound, resolution, system);

@@ -12,7 +12,7 @@ namespace truewheel {
 
 /// Finds one library to be bundled that a later candidate would serve better, and has `system` pass over it.
 /// Returns the warning about that; or nothing when every library is the best of its name.
-std::optional<std::string> pass_over_lacking_candidate(const Resolution& resolution,
+std::optional<std::string> pass_over_lacking_candidate(const WheelContents& wheel, const Resolution& resolution,
                                                        const std::optional<std::vector<Distribution>>& installed,
                                                        SystemLibraries& system);
 

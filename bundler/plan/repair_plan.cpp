@@ -116,7 +116,8 @@ class RepairPlanner {
   Resolution resolve_with_best_candidates(const Declared& declared) {
     while (true) {
       Resolution resolution = resolve(declared.binaries, resolve_rules(manifest_));
-      const std::optional<std::string> warning = pass_over_lacking_candidate(resolution, options_.installed, system_);
+      const std::optional<std::string> warning =
+          pass_over_lacking_candidate(wheel_, resolution, options_.installed, system_);
       if (!warning) return resolution;
       plan_.warnings.push_back(*warning);
     }

@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/abi/python_exports.h"
 #include "bundler/policy/symbol_prefixes.h"
 #include "bundler/policy/system_exports.h"
 #include "formats/elf/mangling.h"
@@ -31,7 +32,6 @@ class Lookup {
       : user_(user), import_(import), target_(target), version_(version_asked(*user.elf, import, target.libc)) {}
 
   bool succeeds_in(const LoadNodes& scope, bool in_interpreter) const {
-    if (in_interpreter && is_interpreter_symbol(import_.name)) return true;
     return is_met_by_system(scope, in_interpreter) ||
            std::ranges::any_of(scope, [&](const LoadNode* node) { return is_met_by(*node); });
   }
@@ -79,20 +79,25 @@ std::vector<const Import*> imports_left_to_root(const LoadNode& user, const Targ
 
 }  // namespace
 
-std::vector<UnboundImport> unbound_imports(const LoadGraph& graph) {
+std::vector<UnboundImport> unbound_imports(const WheelContents& wheel, const LoadGraph& graph) {
   const Resolution& resolution = graph.resolution();
   std::unordered_map<const Binary*, std::vector<const Import*>> left;
   for (const Binary* binary : resolution.binaries) {
     left[binary] = imports_left_to_root(graph.node_of(*binary), resolution.target);
   }
+  PythonExports pythons(wheel, resolution.target);
   std::vector<UnboundImport> unbound;
   for (const Binary* root : resolution.roots) {
     const bool in_interpreter = !root->is_started();
+    const bool is_module = root->is_extension_module();
     const LoadNodes scope = scope_of(graph.node_of(*root));
     for (const LoadNode* user : scope) {
       for (const Import* import : left[user->binary]) {
+        const bool is_pythons = in_interpreter && is_interpreter_symbol(import->name);
+        const auto python = is_pythons && is_module ? pythons.lacking(root->member, import->name) : std::nullopt;
+        if (is_pythons && !python) continue;
         if (Lookup(*user, *import, resolution.target).succeeds_in(scope, in_interpreter)) continue;
-        unbound.push_back({user, import, scope.front()});
+        unbound.push_back({user, import, scope.front(), python.value_or("")});
       }
     }
   }

@@ -15,10 +15,11 @@ struct UnboundImport {
   const LoadNode* user;
   const Import* import;
   const LoadNode* root;  // Whose loading it fails.
+  std::string python;    // For a name with Python's prefix: the Python that lacks it, as "CPython 3.12".
 };
 
 /// Weak imports may stay unbound, and the imports of siblings are their own affair. Those of one root are together.
-std::vector<UnboundImport> unbound_imports(const LoadGraph& graph);
+std::vector<UnboundImport> unbound_imports(const WheelContents& wheel, const LoadGraph& graph);
 
 /// The version that the loader asks for; null when it takes any.
 const VersionNeed* version_asked(const ElfFile& user, const Import& import, Libc libc);

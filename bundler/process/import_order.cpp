@@ -4,7 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "formats/python/site_packages.h"
+#include "bundler/resolve/required.h"
 
 namespace truewheel {
 namespace {
@@ -24,7 +24,7 @@ std::optional<std::string> requirement_behind(const std::string& module, const W
   constexpr std::string_view sharing_nothing[] = {"cffi",  "numpy",      "packaging",        "pandas",
                                                   "scipy", "setuptools", "typing-extensions"};
   const std::string name = normal_name(module);
-  for (const Requirement& requirement : requirements_of(Metadata(wheel.metadata))) {
+  for (const Requirement& requirement : applying_requirements(wheel)) {
     const bool matches = has_text("-" + requirement.name + "-", "-" + name + "-") && name != "typing";
     if (matches && !contains(sharing_nothing, requirement.name)) return requirement.name;
   }

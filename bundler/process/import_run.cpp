@@ -5,19 +5,14 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "formats/python/import_statement.h"
 
 namespace truewheel {
 namespace {
 
-/// `..c` in the module `a.b.m` is `a.c`.
-std::string absolute_module_name(const std::string& name, const PythonModule& importer) {
-  const size_t levels = std::min(name.find_first_not_of('.'), name.size());
-  if (levels == 0) return name;
-  std::string base = importer.name;
-  for (size_t level = importer.is_package ? 1 : 0; level < levels; ++level) {
-    base.resize(has_text(base, ".") ? base.rfind('.') : 0);
-  }
-  return base + (levels == name.size() || base.empty() ? "" : ".") + name.substr(levels);
+std::string package_holding(const PythonModule& module) {
+  if (module.is_package) return module.name;
+  return module.name.substr(0, has_text(module.name, ".") ? module.name.rfind('.') : 0);
 }
 
 // NOLINTBEGIN(misc-no-recursion): imports and calls nest, down to `deepest`.
@@ -73,7 +68,7 @@ class ImportRun {
     for (const SourceStep& step : steps) {
       switch (step.kind) {
         case SourceStep::Kind::import:
-          import(absolute_module_name(step.value, module));
+          import(absolute_module_name(step.value, package_holding(module)));
           break;
         case SourceStep::Kind::text:
           name_libraries(module, step.value);

@@ -43,11 +43,6 @@ void list_module(const PackageFile& file, const std::string& path, std::map<std:
 
 }  // namespace
 
-std::string stem_of(std::string_view path) {
-  const std::string name = base_name(path);
-  return name.substr(0, name.find('.'));
-}
-
 std::string package_of(const std::string& member) {
   return dotted_folder(path_in_site(member)).value_or("");
 }

@@ -63,9 +63,6 @@ class PythonModules {
   std::unordered_map<const PythonModule*, SourceOutline> outlines_;
 };
 
-/// What precedes the first dot of a file's name: `libx` for `lib/libx.so.1`.
-std::string stem_of(std::string_view path);
-
 /// The package that holds a member, as `a.b` for `a/b/c.so`. Empty at the top, and outside site-packages.
 std::string package_of(const std::string& member);
 

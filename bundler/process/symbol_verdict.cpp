@@ -82,7 +82,7 @@ class SymbolJudge {
   }
 
   std::optional<Excuse> by_other_findings(const SymbolVerdict& verdict) const {
-    const auto& [user, import, root] = verdict.unbound;
+    const auto& [user, import, root, python] = verdict.unbound;
     const VersionNeed* version = version_asked(*user->elf, *import, libc_);
     const LoadNode* library = verdict.cause.library;
     if (version == nullptr || library == nullptr || library->elf == nullptr) return std::nullopt;
@@ -113,7 +113,7 @@ class SymbolJudge {
   }
 
   std::optional<Excuse> by_earlier_loads(const SymbolVerdict& verdict) {
-    const auto& [user, import, root] = verdict.unbound;
+    const auto& [user, import, root, python] = verdict.unbound;
     for (const EarlierLoad& load : order_.loaded_before(*root->binary)) {
       if (load.library == user) {
         return Excuse(SymbolVerdict::Kind::bound_earlier, load.cause + " has loaded it with more libraries");
@@ -180,7 +180,7 @@ class SymbolJudge {
 }  // namespace
 
 std::vector<SymbolVerdict> judge_symbols(const WheelContents& wheel, LoadGraph& graph, ImportOrder& order) {
-  const std::vector<UnboundImport> unbound = unbound_imports(graph);
+  const std::vector<UnboundImport> unbound = unbound_imports(wheel, graph);
   if (unbound.empty()) return {};
   SymbolJudge judge(wheel, graph, order);
   std::unordered_map<const Import*, SymbolVerdict> worst;

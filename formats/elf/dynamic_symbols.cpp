@@ -36,8 +36,8 @@ bool is_exported(const Symbol& symbol) {
 
 bool may_initialise_module(const Symbol& symbol) {
   return ELF64_ST_TYPE(symbol.info) == STT_FUNC &&
-         (symbol.name.starts_with("PyInit_") || symbol.name.starts_with("init") ||
-          symbol.name.starts_with("_cffi_pypyinit_"));
+         (symbol.name.starts_with("PyInit_") || symbol.name.starts_with("PyModExport_") ||
+          symbol.name.starts_with("init") || symbol.name.starts_with("_cffi_pypyinit_"));
 }
 
 }  // namespace
@@ -63,9 +63,11 @@ void read_dynamic_symbols(const ByteSource& source, StringTable& strings, ElfFil
       return;
     }
     if (may_initialise_module(symbol)) elf.module_initialisers.push_back(strings.keep(symbol.name));
+    const bool is_indirect = ELF64_ST_TYPE(symbol.info) == STT_GNU_IFUNC;
+    if (is_indirect && use.binding != Import::Binding::never) elf.has_indirect_relocations = true;
     if (!is_exported(symbol)) return;
     exports.push_back({symbol.name, version_index, (symbol.version & hidden_version_bit) != 0,
-                       ELF64_ST_BIND(symbol.info) != STB_GLOBAL, ELF64_ST_TYPE(symbol.info) == STT_GNU_IFUNC});
+                       ELF64_ST_BIND(symbol.info) != STB_GLOBAL, is_indirect});
   });
   elf.exports = Exports(exports, std::move(versions));
 }

@@ -213,10 +213,10 @@ std::optional<Libc> ElfFile::libc() const {
 }
 
 bool is_extension_module(const ElfFile& elf, std::string_view path) {
-  const std::string name = base_name(path);
-  const std::string stem = name.substr(0, name.find('.'));
+  const std::string stem = stem_of(path);
   return std::ranges::any_of(elf.module_initialisers, [&](const std::string& function) {
-    return function == "PyInit_" + stem || function == "init" + stem || function == "_cffi_pypyinit_" + stem;
+    return function == "PyInit_" + stem || function == "PyModExport_" + stem || function == "init" + stem ||
+           function == "_cffi_pypyinit_" + stem;
   });
 }
 

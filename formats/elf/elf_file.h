@@ -79,9 +79,9 @@ struct ElfFile {
   uint64_t symbol_count = 0;
   std::vector<Import> imports;
   Exports exports;
-  std::vector<std::string> module_initialisers;  // Defined `PyInit_*`, `init*` and `_cffi_pypyinit_*` functions.
+  std::vector<std::string> module_initialisers;  // Defined functions such as `PyInit_*` and `PyModExport_*`.
   bool has_static_tls = false;                   // It reaches its own thread-local data in the initial-exec way.
-  bool has_indirect_relocations = false;         // IRELATIVE, for its own indirect functions (IFUNC).
+  bool has_indirect_relocations = false;         // It uses indirect functions (IFUNC) of its own.
   int x86_isa_level = 1;
   std::string build_id;
 

@@ -7,7 +7,7 @@
 namespace truewheel {
 
 bool answers_any_version(const ElfFile& library, Libc libc) {
-  return libc == Libc::musl || (library.version_definitions.empty() && library.dynamic_value(DT_VERSYM));
+  return libc == Libc::musl || (!library.dynamic_value(DT_VERDEF) && library.dynamic_value(DT_VERSYM));
 }
 
 std::vector<std::string> missing_versions(const ElfFile& user, const std::string& name, const ElfFile& library,

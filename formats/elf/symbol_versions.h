@@ -2,7 +2,8 @@
 //
 // A file that was linked against `libnuma.so.1` records each version it uses, such as `libnuma_1.2`. glibc then:
 //   - refuses the file when the library defines versions, but not that one, unless the need is weak;
-//   - only warns when the library defines none, provided that it has a version table for its own imports;
+//   - only warns when the library defines none, provided that it has a version table for its own imports. mold
+//     always defines one, the file's own name;
 //   - stops on an assertion, at the first such symbol, when the library has no version table at all.
 // musl ignores versions.
 #pragma once

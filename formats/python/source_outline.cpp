@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/text/text.h"
-#include "formats/python/source_tokens.h"
+#include "formats/python/import_statement.h"
 
 namespace truewheel {
 namespace {
@@ -59,19 +59,6 @@ bool is_never_imported(SourceTokens head) {
 bool is_opt_in(SourceTokens head) {
   return head[0].is("if") && (mentions(head, "getenv") || mentions(head, "environ")) && !mentions(head, "not") &&
          !mentions(head, "None") && !mentions(head, ",");
-}
-
-/// The names of `a.b as c, d`, or of `(a, b)`.
-std::vector<std::string> imported_names(SourceTokens list) {
-  std::vector<std::string> names(1);
-  bool is_alias = false;
-  for (const SourceToken& token : list) {
-    if (token.is(",")) names.emplace_back();
-    is_alias = (is_alias || token.is("as")) && !token.is(",");
-    if (!is_alias && (token.kind == SourceToken::Kind::word || token.is("."))) names.back() += token.value;
-  }
-  std::erase(names, "");
-  return names;
 }
 
 class Outliner {
@@ -133,23 +120,9 @@ class Outliner {
   }
 
   void read_steps(SourceTokens tokens) {
-    if (tokens[0].is("import")) {
-      for (std::string& name : imported_names(tokens.subspan(1))) add_import(std::move(name));
-    } else if (tokens[0].is("from")) {
-      read_from_import(tokens.subspan(1));
-    } else {
-      read_expression(tokens);
-    }
-  }
-
-  void read_from_import(SourceTokens tokens) {
-    constexpr size_t longest_module_name = 1000;
-    std::string base;
-    for (; !tokens.empty() && !tokens[0].is("import"); tokens = tokens.subspan(1)) base += tokens[0].value;
-    if (tokens.empty() || base.size() > longest_module_name) return;
-    add_import(base);
-    if (!base.ends_with('.')) base += '.';
-    for (const std::string& name : imported_names(tokens.subspan(1))) add_import(base + name);
+    std::vector<std::string> modules = modules_imported_by(tokens);
+    if (modules.empty()) read_expression(tokens);
+    for (std::string& name : modules) add_import(std::move(name));
   }
 
   /// Arguments come before the call that takes them.

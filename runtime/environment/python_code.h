@@ -1,4 +1,4 @@
-// What a distribution's Python files say about its binaries. They are searched as text, and never parsed or run.
+// What a distribution's Python files say about its binaries. They are searched, and never run.
 #pragma once
 
 #include <optional>

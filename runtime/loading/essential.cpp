@@ -84,9 +84,4 @@ bool Essentials::loads(const DiskFile& file) const {
   });
 }
 
-std::string stem_of(const std::string& path) {
-  const std::string name = base_name(path);
-  return name.substr(0, name.find('.'));
-}
-
 }  // namespace truewheel

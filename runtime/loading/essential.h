@@ -37,7 +37,4 @@ class Essentials {
   std::map<const DiskFile*, bool> known_;
 };
 
-/// `libfoo` for `lib/libfoo.so.1`.
-std::string stem_of(const std::string& path);
-
 }  // namespace truewheel

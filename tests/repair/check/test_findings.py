@@ -6,13 +6,14 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from support import elf, musl
+from support import abi, elf, musl
 from support.declared import PORTABLE, RECORD, VALUE, codes, findings, manifest, opener, repacked
 from support.gpu_sdks import install_stand_in
 from support.importing import calling
 from support.install import install
 from support.pytorch import stand_ins
 from support.repairs import EXTENSION, extension, wheel_with
+from support.thread_local import initial_exec
 from support.tool import truewheel
 from support.wheels import data_range, make_wheel, with_members
 
@@ -288,6 +289,31 @@ def symbol_unproven(folder):
 def import_order(folder):
     init = "import ctypes\nctypes.CDLL(__path__[0] + '/libx.so')"
     return repacked(linking(folder, "libx.so", more=["demo/libx.so"]), folder, {"demo/__init__.py": init})
+
+
+@trigger("error")
+def static_tls(folder):
+    return sound(folder, initial_exec(4096))
+
+
+@trigger("error")
+def python_abi(folder):
+    return abi.module_for_another_python(folder)
+
+
+@trigger("note")
+def module_unused(folder):
+    return abi.spare_module(folder)
+
+
+@trigger("warning")
+def torch_unpinned(folder):
+    return *abi.unpinned_torch_extension(folder), "--ignore=symbol-unproven"
+
+
+@trigger("warning")
+def cuda_majors(folder):
+    return abi.two_cuda_majors(folder)
 
 
 @pytest.mark.parametrize("code", TRIGGERS)

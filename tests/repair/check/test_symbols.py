@@ -2,6 +2,7 @@
 
 import pytest
 from support import elf, musl
+from support.conda import conda
 from support.declared import codes, findings, manifest
 from support.importing import calling, cxx_object, defining, import_failure, module, portable_wheel, unpacked
 from support.repairs import EXTENSION, extension
@@ -50,6 +51,25 @@ def test_names_that_are_not_the_interpreters(symbol, tmp_path):
     assert f"undefined symbol: {symbol}" in import_failure(tmp_path, wheel)
     message = only(wheel, "symbol-missing")
     assert ("`operator new(unsigned long)`, which is in `libstdc++.so.6`" in message) == (symbol == "_Znwm")
+
+
+@pytest.mark.parametrize(
+    ("symbol", "said"),
+    [
+        ("PyDemo_Type", "is not in Python"),
+        ("PyNode_New", "which CPython 3.11 lacks"),  # It left in 3.10.
+        ("_PyParser_Grammar", "which CPython 3.11 lacks"),
+        ("PyLong_AsInt", "which CPython 3.11 lacks"),  # It came in 3.13.
+        ("PyUnicode_AsUnicode", None),
+        ("_PyLong_AsInt", None),
+    ],
+)
+def test_names_of_the_c_api_are_those_of_the_tags_python(symbol, said, tmp_path):
+    ext = extension(tmp_path / "_ext.so", calling(symbol))
+    wheel = portable_wheel(tmp_path, {EXTENSION: ext}, tag="cp311-cp311-manylinux_2_36_x86_64")
+    python = conda("python ==3.11.17 *_cpython") / "bin/python3"
+    assert (run(python, "-c", f"import ctypes; ctypes.CDLL('{ext}')", status=None).returncode == 0) == (said is None)
+    assert findings(wheel) == [] if said is None else said in only(wheel, "symbol-missing")
 
 
 def test_a_library_of_the_wheel_that_was_never_linked(tmp_path):
@@ -127,6 +147,13 @@ def test_a_library_that_has_the_version_and_not_the_symbol(script, said, tmp_pat
     assert "undefined symbol: f, version V1" in import_failure(tmp_path, wheel)
     assert "`f@V1`" in only(wheel, "symbol-missing")
     assert said in only(wheel, "symbol-missing")
+
+
+def test_mold_defines_a_version_in_every_library(tmp_path):
+    ext = module(tmp_path / "_ext.so", calling("f"), versioned(tmp_path, "V1 { f; };", defining("f")), BESIDE)
+    plain = elf.library(tmp_path / "libx.so", defining("f") + calling("getpid"), "-fuse-ld=mold")
+    wheel = portable_wheel(tmp_path, {EXTENSION: ext, "demo/libx.so": plain})
+    assert codes(wheel) == (set() if import_failure(tmp_path, wheel) is None else {"library-version"})
 
 
 def test_a_sibling_that_lacks_a_version(tmp_path):
