@@ -89,7 +89,7 @@ def exports_table() -> str:
     for name, found in releases.items():
         ranges.setdefault(f"{found[0]}-{found[-1]}", []).append(name)
     lines = [
-        "# Made by ci/abi_tables.py from builds of CPython. Each line is a range of releases, and names that it exports."
+        "# Made by ci/abi_tables.py from builds of CPython. Each line is some releases, and names that they export."
     ]
     for span, names in sorted(ranges.items()):
         lines += [f"{span} {line}" for line in textwrap.wrap(" ".join(sorted(names)), 110)]

@@ -66,7 +66,9 @@ SystemLibraries::SystemLibraries(const Architecture& architecture, Libc libc, co
   const bool debian = sysroot_.resolve(sysroot_.folder() + "/usr/" + multiarch).has_value();
   lib_token_ = debian ? multiarch : (architecture.is_64 ? "lib64" : "lib");
 
-  add_listed(environment_variable("AUDITWHEEL_LD_LIBRARY_PATH").value_or(""), ":;", environment_folders_);
+  if (options.reads_auditwheel_path) {
+    add_listed(environment_variable("AUDITWHEEL_LD_LIBRARY_PATH").value_or(""), ":;", environment_folders_);
+  }
   if (options.ldpaths) {
     add_listed(*options.ldpaths, ":;", configured_folders_);
     return;

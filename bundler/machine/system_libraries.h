@@ -32,6 +32,8 @@ struct SystemOptions {
   std::optional<std::string> ldpaths;
   /// Find only what the real loader would. A repair goes on where the loader gives up, since its edits mend the cause.
   bool exact = false;
+  /// `AUDITWHEEL_LD_LIBRARY_PATH`, which no loader reads.
+  bool reads_auditwheel_path = true;
 };
 
 /// Knows where the target's loader looks, and reads each library once.

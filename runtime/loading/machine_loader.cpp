@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <unordered_set>
 
 #include "base/log/log.h"
@@ -33,8 +32,7 @@ Target target_of_machine(const std::string& interpreter) {
 }
 
 SystemLibraries libraries_of_machine(const Target& target) {
-  unsetenv("AUDITWHEEL_LD_LIBRARY_PATH");  // It steers repairs, and no loader reads it.
-  return {*target.architecture, target.libc, {.exact = true}};
+  return {*target.architecture, target.libc, {.exact = true, .reads_auditwheel_path = false}};
 }
 
 }  // namespace

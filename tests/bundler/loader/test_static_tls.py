@@ -104,6 +104,14 @@ def test_only_glibc_has_indirect_functions(cc, tag, tmp_path):
     assert codes(wheel) == ({"unloadable"} if cc == musl.CC else set())
 
 
+def test_musl_does_not_see_an_exported_indirect_function(tmp_path):
+    source = "int f(void) { return 42; } static void* pick(void) { return f; } int g(void);"
+    source += 'asm(".globl g; .type g, @gnu_indirect_function; .set g, pick"); void* keep = pick; int value(void) { return g(); }'
+    wheel = wheel_with(tmp_path, source, cc=musl.CC, tag=musl.TAG)
+    assert "g: symbol not found" in musl.load(tmp_path / "_ext.so").stdout
+    assert codes(wheel) == {"unloadable"}
+
+
 def test_a_static_program_resolves_its_own_indirect_functions(tmp_path):
     program = elf.program(tmp_path / "tool", HAS_IFUNC + "int main(void) { return value(); }", "-static-pie")
     run(program, status=42)
