@@ -155,6 +155,19 @@ std::vector<Finding> told_in_full(const std::vector<FindingRefs>& causes) {
   return told;
 }
 
+/// `printable` leaves line ends alone, and only the subjects tell a name's from the message's own.
+std::vector<Finding> with_subjects_on_one_line(std::vector<Finding> findings) {
+  for (Finding& finding : findings) {
+    for (std::string& subject : finding.subjects) {
+      if (!has_text(subject, "\n") || !has_text(finding.message, "`" + subject + "`")) continue;
+      const std::string escaped = replace_all(subject, "\n", "\\x0a");
+      finding.message = replace_all(finding.message, "`" + subject + "`", "`" + escaped + "`");
+      subject = escaped;
+    }
+  }
+  return findings;
+}
+
 std::string indented_lines(const std::string& text) {
   return replace_all(text, "\n", "\n    ");
 }
@@ -163,7 +176,8 @@ std::string indented_lines(const std::string& text) {
 
 std::vector<Finding> grouped(const std::vector<Finding>& findings) {
   std::vector<Finding> groups;
-  for (const std::vector<FindingRefs>& causes : by_code_and_cause(findings)) {
+  const std::vector<Finding> shown = with_subjects_on_one_line(findings);
+  for (const std::vector<FindingRefs>& causes : by_code_and_cause(shown)) {
     std::ranges::move(is_verbose() ? told_in_full(causes) : told_briefly(causes), std::back_inserter(groups));
   }
   return groups;

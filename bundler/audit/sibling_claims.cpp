@@ -86,6 +86,9 @@ class SiblingAudit {
     for (const auto& [python, applying] : by_python_) {
       if (!brings_sibling(applying, sibling)) pythons_without.push_back(python);
     }
+    // What is at hand also shows the markers further down, and other ways to the sibling.
+    const RequiredDistribution* required = required_named(normal_name(sibling.distribution));
+    if (required != nullptr && pythons_without.size() < by_python_.size()) pythons_without = required->left_out_on;
     if (pythons_without.empty()) return;
     const auto report = [&](FindingCode code, const std::string& but) -> Finding& {
       return findings_.add(code, "", fmt::format("{}, but {}", claim, but), {sibling.distribution});

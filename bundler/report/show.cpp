@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "bundler/abi/torch_abi.h"
 #include "bundler/audit/damage.h"
+#include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/grouping.h"
 #include "bundler/machine/sysroot_libc.h"
@@ -117,7 +118,20 @@ size_t count_outside(const PolicyResult& result) {
   return outside.size();
 }
 
-std::string tag_text(const std::string& file_name, const PolicyResults& results, const std::set<std::string>& unmet) {
+/// What is wrong with the siblings, so that a repair would fail.
+std::vector<std::string> sibling_faults(const WheelContents& wheel, const Resolution& resolution,
+                                        const AuditRules& rules) {
+  Findings findings;
+  audit_siblings(wheel, resolution, rules, findings);
+  std::vector<std::string> faults;
+  for (const Finding& finding : findings.all()) {
+    if (finding.is_error()) add_unique(faults, finding.message);
+  }
+  return faults;
+}
+
+std::string tag_text(const std::string& file_name, const PolicyResults& results, const std::set<std::string>& unmet,
+                     const std::vector<std::string>& faults) {
   const PolicyResult& lenient = results.by_policy.back();
   const PolicyResult* repaired = results.first([&](const PolicyResult& result) {
     return result.violations.empty() && result.external.size() <= lenient.external.size();
@@ -129,6 +143,9 @@ std::string tag_text(const std::string& file_name, const PolicyResults& results,
   if (!unmet.empty()) {
     text += fmt::format("A repair would fail, because nothing supplies {}.\n",
                         counted(unmet.size(), "library", "libraries"));
+  } else if (!faults.empty()) {
+    text += fmt::format("A repair would fail, because {}.\n", faults.front());
+    if (faults.size() > 1) text += fmt::format("  And {} more, which `check` lists.\n", faults.size() - 1);
   } else if (!lenient.external.empty() && repaired != nullptr) {
     text += fmt::format("A repair can give it the tag \"{}\".\n", repaired->policy->name);
   }
@@ -148,16 +165,29 @@ std::string libraries_text(const Resolution& resolution, const LibrarySources& s
   return library_summary(resolution, sources) + "`--tree` prints what each binary loads.\n";
 }
 
+/// `printable` leaves line ends alone, so a name that has one could pass for a line of the report.
+std::string with_needs_on_one_line(std::string text, const Resolution& resolution) {
+  std::set<std::string, std::greater<>> names;  // A name comes before those that it starts with.
+  for (const Binary* binary : resolution.binaries) {
+    for (const Need& need : binary->needs) {
+      if (has_text(need.name, "\n")) names.insert(printable(need.name));
+    }
+  }
+  for (const std::string& name : names) text = replace_all(text, name, replace_all(name, "\n", "\\x0a"));
+  return text;
+}
+
 std::string show_text(const WheelContents& wheel, const PolicyResults& results, const Findings& findings,
-                      const ShowOptions& options) {
+                      const Manifest& manifest, const ShowOptions& options) {
   const Resolution& resolution = results.resolutions.back();
   const LibrarySources sources = library_sources(resolution);
-  std::string text = tag_text(wheel.name.file_name(), results, unmet_libraries(sources, findings));
+  std::string text = tag_text(wheel.name.file_name(), results, unmet_libraries(sources, findings),
+                              sibling_faults(wheel, resolution, {resolution.target, manifest, options.installed}));
   if (const std::string torch = torch_abi_line(resolution); !torch.empty()) text += torch + "\n";
   text = printable(text) + "\n" + libraries_text(resolution, sources, options.whole_tree);
   if (!sources.missing.empty() && !options.installed)
     text += "For libraries that come from other wheels, pass `--site-packages DIR` or `--with WHEEL`.\n";
-  return text;
+  return with_needs_on_one_line(text, resolution);
 }
 
 /// The wheel's own declarations, and the siblings that the given distributions add.
@@ -195,7 +225,7 @@ ShowReport show_report(const WheelContents& wheel, const MemberAccess& access, c
   ShowReport report;
   std::ranges::transform(grouped(findings.all()), std::back_inserter(report.warnings), &Finding::text);
   if (!as_json) {
-    report.text = show_text(wheel, results, findings, options);
+    report.text = show_text(wheel, results, findings, declared, options);
     return report;
   }
   add_tag_fields(results, json);

@@ -42,6 +42,9 @@ class RequirementWalker {
     return refusals_.empty() ? found : walk();
   }
 
+  /// Whether it had, in some installation so far, a requirement that applies and is not at hand.
+  bool lacks_a_requirement(const Distribution& distribution) const { return lacking_.contains(&distribution); }
+
  private:
   /// A distribution with one of its extras, or with none.
   struct Step {
@@ -66,8 +69,14 @@ class RequirementWalker {
   }
 
   void follow(const Requirement& requirement, const Step& from) {
+    if (requirement.name == own_name_) return;
     const auto found = std::ranges::find(installed_, requirement.name, &Distribution::name);
-    if (found == installed_.end() || found->name == own_name_) return;
+    if (found == installed_.end()) {
+      const Distribution* requirer = from.to.distribution;
+      const bool is_given_wheel = requirer != nullptr && !requirer->is_installed;
+      if (is_given_wheel && truth_at(requirement, from) != Truth::no) lacking_.insert(requirer);
+      return;
+    }
     const Truth applies = truth_at(requirement, from);
     if (applies == Truth::no) return;
 
@@ -104,6 +113,7 @@ class RequirementWalker {
   const std::vector<Distribution>& installed_;
   const OwnExtras extras_;
   std::map<std::pair<const Requirement*, std::string>, Truth> truths_;
+  std::set<const Distribution*> lacking_;
 
   MarkerVariables variables_;
   std::map<const Distribution*, std::string> refusals_;
@@ -117,14 +127,24 @@ std::vector<RequiredDistribution> required_distributions(const WheelContents& wh
                                                          const std::vector<Distribution>& installed, OwnExtras extras) {
   RequirementWalker walker(wheel, installed, extras);
   std::vector<RequiredDistribution> all;
-  for (const Installation& installation : installations_of(wheel)) {
+  const std::vector<Installation> installations = installations_of(wheel);
+  std::map<const Distribution*, std::set<std::string>> pythons_with;
+  for (const Installation& installation : installations) {
     for (RequiredDistribution& required : walker.required_in(installation)) {
+      pythons_with[required.distribution].insert(installation.python);
       const auto known = std::ranges::find(all, required.distribution, &RequiredDistribution::distribution);
       if (known == all.end()) {
         all.push_back(std::move(required));
       } else if (!known->conflict.empty() && required.conflict.empty()) {
         *known = std::move(required);
       }
+    }
+  }
+  for (RequiredDistribution& required : all) {
+    required.lacks_a_requirement = walker.lacks_a_requirement(*required.distribution);
+    for (const Installation& installation : installations) {
+      if (!pythons_with.at(required.distribution).contains(installation.python))
+        required.left_out_on.push_back(installation.python);
     }
   }
   return all;

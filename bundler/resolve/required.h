@@ -19,6 +19,9 @@ struct RequiredDistribution {
   const Distribution* distribution;
   std::string via;       // The wheel's own requirement that leads to it; empty when that is the distribution itself.
   std::string conflict;  // Why an installer would not choose it; empty when it would.
+  std::vector<std::string> left_out_on;  // The wheel's Pythons on which no requirement leads to it.
+  /// For one that was given as a wheel: it has a requirement that applies and is not at hand.
+  bool lacks_a_requirement = false;
 };
 
 /// Which of the wheel's own extras the user is taken to ask for.

@@ -3,29 +3,33 @@
 #include <algorithm>
 #include <span>
 
-#include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
-#include "formats/elf/path_tokens.h"
+#include "bundler/resolve/siblings_choice.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-/// Offers each library of a distribution, with its path, until `found` returns true. Damaged ones are passed over.
-bool any_library_of(const Distribution& distribution,
-                    const std::function<bool(const ElfFile&, const std::string& path)>& found) {
-  return std::ranges::any_of(distribution.files(), [&](const std::string& path) {
-    if (path.starts_with('/') || !(path.ends_with(".so") || has_text(path, ".so."))) return false;
-    try {
-      const std::shared_ptr<const ElfFile> elf = distribution.elf(path);
-      return elf && found(*elf, path);
-    } catch (const Error& error) {
-      log_debug("{}", error.what());
-      return false;
-    }
-  });
+/// Whether some machine takes both. `libc` stands in where the wheel's own tag names none.
+bool share_a_machine(const std::string& own_platform, std::optional<Libc> libc, const std::string& given_platform) {
+  const std::optional<PlatformTag> own = parse_platform_tag(own_platform);
+  if (!own || given_platform == "any") return true;
+  const std::optional<PlatformTag> given = parse_platform_tag(given_platform);
+  if (!given || given->architecture != own->architecture) return false;
+  if (own->libc()) libc = own->libc();
+  return !libc || !given->libc() || libc == given->libc();
+}
+
+/// Python tags are not compared: a library is much the same in each of a release's wheels.
+void require_installable_beside(const WheelName& wheel, std::optional<Libc> libc, const Distribution& given) {
+  const std::vector<std::string> platforms = parse_wheel_name(base_name(given.site)).platforms;
+  for (const std::string& own : wheel.platforms) {
+    if (std::ranges::any_of(platforms, [&](const auto& other) { return share_a_machine(own, libc, other); })) return;
+  }
+  refuse("`--with`: `{}` is for another architecture, libc or system than `{}`, and can never be installed beside it",
+         given.site, wheel.file_name());
 }
 
 /// Into the table of the same distribution and folder, if there is one.
@@ -56,17 +60,26 @@ class SiblingFinder {
     if (required_.empty()) return rules_.manifest;
     for (const Binary& binary : binaries) offer_copies_for(*binary.elf);
     while (true) {
-      const Resolution resolution =
-          resolve(binaries, {rules_.target, rules_.policy, trial_, rules_.system, rules_.wheel, rules_.access});
+      const Resolution resolution = resolve_with(trial_, binaries);
       // A library that is to be bundled has needs of its own.
       const size_t offered = trial_.siblings.size();
       for (const Binary* binary : resolution.binaries) offer_copies_for(*binary->elf);
-      if (trial_.siblings.size() == offered) return manifest_from(resolution);
+      if (trial_.siblings.size() == offered) return manifest_from(binaries, resolution);
     }
   }
 
  private:
   using Copies = std::vector<const SiblingRule*>;
+
+  /// What the wheel's binaries make of the copies of one library.
+  struct Uses {
+    Copies reached;
+    std::vector<const Binary*> without_a_path;
+  };
+
+  Resolution resolve_with(const Manifest& manifest, const std::vector<Binary>& binaries) const {
+    return resolve(binaries, {rules_.target, rules_.policy, manifest, rules_.system, rules_.wheel, rules_.access});
+  }
 
   /// Adds to the trial one rule for each copy of each library that the file needs.
   void offer_copies_for(const ElfFile& elf) {
@@ -74,18 +87,18 @@ class SiblingFinder {
       const std::string name = base_name(needed);
       if (!considered_.insert(name).second || is_nvidia_driver(name) || is_libpython(name)) continue;
       if (matching_pattern(rules_.manifest.exclude, name) != nullptr) continue;
-      const size_t before = trial_.siblings.size();
       offer_copies(name, false);
-      if (trial_.siblings.size() == before) offer_copies(name, true);
+      offer_copies(name, true);
     }
   }
 
   void offer_copies(const std::string& name, bool in_conflict) {
-    for (const auto& [distribution, via, conflict] : required_) {
-      if (conflict.empty() == in_conflict) continue;
+    for (const RequiredDistribution& required : required_) {
+      if (required.conflict.empty() == in_conflict) continue;
+      const Distribution* distribution = required.distribution;
       for (const std::string& path : distribution->libraries_named(name)) {
         trial_.siblings.push_back({.distribution = distribution->name,
-                                   .via = split_list(via, " "),
+                                   .via = split_list(required.via, " "),
                                    .dir = normal_path(folder_of(path)),
                                    .libraries = {name},
                                    .origin = {.place = distribution->is_installed ? "--site-packages" : "--with"}});
@@ -93,26 +106,32 @@ class SiblingFinder {
     }
   }
 
-  Manifest manifest_from(const Resolution& resolution) const {
+  Manifest manifest_from(const std::vector<Binary>& binaries, const Resolution& resolution) const {
     std::map<std::string, Copies> copies;
     for (const SiblingRule& rule : std::span(trial_.siblings).subspan(rules_.manifest.siblings.size())) {
       copies[rule.libraries.front()].push_back(&rule);
     }
-    std::map<std::string, Copies> reached;  // Has each name that an offered copy answers.
+    std::map<std::string, Uses> uses;  // Has each name that an offered copy answers.
     std::set<std::string> missing;
     for (const Binary* binary : resolution.binaries) {
       for (const Need& need : binary->needs) {
         const std::string name = base_name(need.name);
         if (need.supplier == Supplier::missing) missing.insert(name);
         if (need.sibling == nullptr || !contains(copies[name], need.sibling)) continue;
-        Copies& ways = reached[name];
-        if (need.reached && !contains(ways, need.sibling)) ways.push_back(need.sibling);
+        Uses& use = uses[name];
+        if (!need.reached) use.without_a_path.push_back(binary);
+        if (need.reached && !contains(use.reached, need.sibling)) use.reached.push_back(need.sibling);
       }
     }
     Manifest manifest = rules_.manifest;
-    for (const auto& [name, ways] : reached) {
-      if (ways.empty()) add_sibling(manifest, *shared_copy(copies.at(name)));
-      for (const SiblingRule* rule : ways) add_sibling(manifest, *rule);
+    for (auto& [name, use] : uses) {
+      if (!use.without_a_path.empty()) {
+        // A need that has no path goes to the first rule.
+        const SiblingRule* chosen = copy_for(use, copies.at(name), binaries);
+        std::erase(use.reached, chosen);
+        add_sibling(manifest, *chosen);
+      }
+      for (const SiblingRule* rule : use.reached) add_sibling(manifest, *rule);
     }
     for (const std::string& name : missing) {
       if (rules_.system != nullptr || passes_on(name, required_, installed_) == nullptr) continue;
@@ -121,26 +140,30 @@ class SiblingFinder {
     return manifest;
   }
 
-  /// The copy that another distribution than its owner reaches, or else the first.
-  const SiblingRule* shared_copy(const Copies& copies) const {
+  const SiblingRule* copy_for(const Uses& use, const Copies& copies, const std::vector<Binary>& binaries) const {
     if (copies.size() == 1) return copies.front();
-    const SiblingRule* chosen = copies.front();
-    for (const RequiredDistribution& user : required_) {
-      const auto reaches_a_copy = [&](const ElfFile& elf, const std::string& path) {
-        for (const std::string& entry : elf.search_path()) {
-          const std::string folder =
-              folder_reached(portable_spelling(entry, rules_.target.libc), folder_of(site_path(path)));
-          for (const SiblingRule* copy : copies) {
-            if (copy->distribution == user.distribution->name || site_path(copy->dir) != folder) continue;
-            chosen = copy;
-            return true;
-          }
-        }
-        return false;
-      };
-      if (any_library_of(*user.distribution, reaches_a_copy)) break;
+    return choose_sibling_copy({.copies = copies,
+                                .reached_by_others = use.reached,
+                                .users = use.without_a_path,
+                                .found_here = files_found_here(copies.front()->libraries.front(), use, binaries)},
+                               required_, rules_.target);
+  }
+
+  /// What this machine's loader gives those users for the library, as when it is no sibling's.
+  std::vector<std::string> files_found_here(const std::string& name, const Uses& use,
+                                            const std::vector<Binary>& binaries) const {
+    if (rules_.system == nullptr) return {};
+    Manifest without = trial_;
+    std::erase_if(without.siblings, [&](const SiblingRule& rule) { return contains(rule.libraries, name); });
+    const Resolution resolution = resolve_with(without, binaries);
+    std::vector<std::string> found;
+    for (const Binary* binary : resolution.binaries) {
+      if (std::ranges::count(use.without_a_path, binary->elf, &Binary::elf) == 0) continue;
+      for (const Need& need : binary->needs) {
+        if (base_name(need.name) == name && !need.found_at.empty()) add_unique(found, need.found_at);
+      }
     }
-    return chosen;
+    return found;
   }
 
   const std::vector<Distribution>& installed_;
@@ -154,6 +177,11 @@ class SiblingFinder {
 
 Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
                                 const std::vector<Binary>& binaries, const ResolveRules& rules) {
+  const bool links_libc = std::ranges::any_of(binaries, [](const Binary& any) { return any.elf->libc().has_value(); });
+  const std::optional<Libc> libc = links_libc ? std::optional(rules.target.libc) : std::nullopt;
+  for (const Distribution& given : installed) {
+    if (!given.is_installed) require_installable_beside(wheel.name, libc, given);
+  }
   return SiblingFinder(wheel, installed, rules).find(binaries);
 }
 
@@ -164,15 +192,9 @@ bool is_partial(const std::vector<Distribution>& installed) {
 const Distribution* passes_on(const std::string& library, const std::vector<RequiredDistribution>& required,
                               const std::vector<Distribution>& installed) {
   if (!is_partial(installed)) return nullptr;
-  const auto is_absent = [&](const Requirement& requirement) {
-    return extras_in_marker(requirement.marker).empty() && find_distribution(installed, requirement.name) == nullptr;
-  };
   const auto needs_it = [&](const ElfFile& elf, const std::string& /*path*/) { return contains(elf.needed, library); };
   for (const RequiredDistribution& each : required) {
-    const Distribution& distribution = *each.distribution;
-    if (std::ranges::any_of(distribution.requirements(), is_absent) && any_library_of(distribution, needs_it)) {
-      return &distribution;
-    }
+    if (each.lacks_a_requirement && any_library_of(*each.distribution, needs_it)) return each.distribution;
   }
   return nullptr;
 }

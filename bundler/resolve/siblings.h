@@ -1,11 +1,7 @@
 // Libraries that come from other wheels, found among the distributions that a wheel requires.
 //
-// Several may have a library of one name: torch requires NVIDIA's `libcupti.so.13`, and triton, which keeps a copy for
-// itself. The first of these decides:
-//   1. a copy in a distribution whose version is allowed;
-//   2. the one that the wheel's own search path reaches;
-//   3. the one that the search path of another required distribution reaches, since that will be loaded anyway;
-//   4. the one in the nearest requirement.
+// Several may have a library of one name. The copy that the wheel's own `$ORIGIN` path reaches is the one that users
+// get. For files that have no such path, siblings_choice.h chooses.
 //
 // A library that only a distribution of the wrong version has is still followed into it. The audit then names that
 // cause, and what the library lacks, and a repair fails where it would otherwise bundle a second torch.
@@ -20,7 +16,7 @@ namespace truewheel {
 
 /// The manifest of `rules`, with a sibling for each library that a binary needs, that no sibling is declared for, and
 /// that a required distribution has. Where the machine is not searched, it also excludes each library that
-/// `passes_on` explains, with the place `passed_on_place`.
+/// `passes_on` explains, with the place `passed_on_place`. Refuses a given wheel of another platform.
 Manifest with_inferred_siblings(const WheelContents& wheel, const std::vector<Distribution>& installed,
                                 const std::vector<Binary>& binaries, const ResolveRules& rules);
 

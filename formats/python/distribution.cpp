@@ -69,6 +69,10 @@ std::shared_ptr<const ElfFile> Distribution::elf(const std::string& path) const 
   return reader_->elf_files.emplace(path, std::move(read)).first->second;
 }
 
+std::string Distribution::location(const std::string& path) const {
+  return reader_->source.location ? reader_->source.location(path) : "";
+}
+
 const Distribution* find_distribution(const std::vector<Distribution>& distributions, const std::string& name) {
   const auto found = std::ranges::find(distributions, normal_name(name), &Distribution::name);
   return found == distributions.end() ? nullptr : &*found;

@@ -20,6 +20,8 @@ struct DistributionSource {
   std::function<std::optional<std::string>(const std::string& path)> text;
   /// Null for a file that is absent or is not ELF. Fails for one that is damaged.
   std::function<std::shared_ptr<const ElfFile>(const std::string& path)> elf;
+  /// Where the file is on this machine. Unset when the files are in an archive.
+  std::function<std::string(const std::string& path)> location;
 };
 
 /// What has been read is kept, and shared among copies. Several threads may use one.
@@ -43,6 +45,8 @@ class Distribution {
   std::vector<std::string> libraries_named(const std::string& file_name) const;
   std::optional<std::string> text(const std::string& path) const;
   std::shared_ptr<const ElfFile> elf(const std::string& path) const;
+  /// Where the file is on this machine; empty when it is in a wheel.
+  std::string location(const std::string& path) const;
 
  private:
   struct Reader;

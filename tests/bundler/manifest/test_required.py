@@ -1,6 +1,8 @@
 """Which distributions count as siblings: versions, markers, rival copies, and `--with`. `packaging` is the judge."""
 
 import json
+import shutil
+import zipfile
 
 import pytest
 from packaging.markers import Marker
@@ -133,6 +135,133 @@ def test_a_copy_that_a_search_path_reaches_wins_over_a_nearer_private_one(tmp_pa
     assert ("library-unreachable" in codes(wheel, "--site-packages", site)) != own_path
     repaired = repair(wheel, tmp_path, "--site-packages", site)
     assert call(site_with(tmp_path / "site", repaired) / EXTENSION) == 13
+
+
+@pytest.mark.parametrize("way", ["RUNPATH", "link", "LD_LIBRARY_PATH", "inherited", "gone", "with"])
+def test_the_copy_that_the_build_reaches_wins(tmp_path, way):
+    wheels = [vendor_wheel(tmp_path, "private", member="private/librun.so.1", value=7), vendor_wheel(tmp_path)]
+    site = site_with(tmp_path / "site", *wheels)
+    (tmp_path / "link").symlink_to(site / "vendor/lib")
+    folder = {"link": tmp_path / "link", "gone": tmp_path / "gone/site-packages/vendor/lib"}.get(
+        way, site / "vendor/lib"
+    )
+    wheel = user_wheel(tmp_path, "private", "vendor", flags=[] if way == "LD_LIBRARY_PATH" else [elf.rpath(folder)])
+    if way == "inherited":
+        source = "int run_value(void); int value(void) { return run_value(); }"
+        helper = elf.library(tmp_path / "libhelp.so", source, runtime_library(tmp_path))
+        path = f"-Wl,--disable-new-dtags,-rpath,$ORIGIN:{tmp_path / 'link'}"
+        members = {EXTENSION: extension(tmp_path / "_ext.so", "", helper, path), "demo/libhelp.so": helper}
+        wheel = make_wheel(tmp_path, members, requires=["private", "vendor"])
+    flags = [f"--with={each}" for each in wheels] if way == "with" else ["--site-packages", site]
+    repaired = repair(wheel, tmp_path, *flags, env={"LD_LIBRARY_PATH": folder} if way == "LD_LIBRARY_PATH" else {})
+    assert call(site_with(tmp_path / "elsewhere", repaired, *wheels) / EXTENSION) == 13
+
+
+def test_a_reached_copy_of_a_ruled_out_version_is_not_replaced_by_a_private_one(tmp_path):
+    private = vendor_wheel(tmp_path, "private", member="private/librun.so.1", value=7)
+    site = site_with(tmp_path / "site", private, vendor_wheel(tmp_path))
+    flag = f"--site-packages={site}"
+    wheel = user_wheel(tmp_path, "private", "vendor<13", flags=[elf.rpath(site / "vendor/lib")])
+    refused(wheel, tmp_path, flag, naming=["vendor<13"])
+    repaired = repair(user_wheel(tmp_path, "vendor<13", "private"), tmp_path, flag)
+    assert call(site_with(tmp_path / "site", repaired) / EXTENSION) == 7
+
+
+def test_where_nothing_reaches_a_copy_the_one_with_the_symbols_wins(tmp_path):
+    namesake = elf.library(tmp_path / "namesake/librun.so.1", "int unrelated;")
+    other = make_wheel(tmp_path, {"other/librun.so.1": namesake}, name="other")
+    site = site_with(tmp_path / "site", other, vendor_wheel(tmp_path))
+    repaired = repair(user_wheel(tmp_path, "other", "vendor"), tmp_path, "--site-packages", site)
+    assert call(site_with(tmp_path / "site", repaired) / EXTENSION) == 13
+
+
+@pytest.mark.parametrize("member", [f"vendor-13.2.data/platlib/{LIBRARY}", "vendor-13.2.data/data/lib/librun.so.1"])
+def test_an_unzipped_wheel_counts_as_installed(tmp_path, member):
+    given = vendor_wheel(tmp_path, member=member)
+    with zipfile.ZipFile(given) as archive:
+        archive.extractall(tmp_path / "unzipped")
+    repaired = repair(user_wheel(tmp_path, "vendor"), tmp_path, "--site-packages", tmp_path / "unzipped")
+    assert call(site_with(tmp_path / "site", repaired, given) / EXTENSION) == 13
+    assert codes(repaired, "--site-packages", tmp_path / "unzipped") == set()
+
+
+def test_a_record_may_have_absolute_paths(tmp_path):
+    site = site_with(tmp_path / "site", vendor_wheel(tmp_path))
+    record = site / "vendor-13.2.dist-info/RECORD"
+    record.write_text("".join(f"{site}/{row}\n" for row in record.read_text().splitlines()))
+    (tmp_path / "link").symlink_to(site)
+    repaired = repair(user_wheel(tmp_path, "vendor"), tmp_path, "--site-packages", tmp_path / "link")
+    assert call(site_with(tmp_path / "site", repaired) / EXTENSION) == 13
+
+
+@pytest.mark.parametrize("stale", ["9.0", "12.0", "13.2rc1"])
+def test_the_newest_of_two_records_counts(tmp_path, stale):
+    site = site_with(tmp_path / "site", vendor_wheel(tmp_path))
+    shutil.copytree(site / "vendor-13.2.dist-info", site / f"vendor-{stale}.dist-info")
+    repaired = repair(user_wheel(tmp_path, "vendor>=13.2"), tmp_path, "--site-packages", site)
+    assert call(site_with(tmp_path / "site", repaired) / EXTENSION) == 13
+
+
+@pytest.mark.parametrize("other_way", [[], ["vendor; python_version < '3.11'"]])
+def test_a_marker_further_down_is_noted_too(tmp_path, other_way):
+    flags = ["--with", kit_wheel(tmp_path, "1", "vendor; python_version >= '3.11'"), "--with", vendor_wheel(tmp_path)]
+    wheel = user_wheel(tmp_path, "kit", *other_way, flags=REACHES, tag="cp39-abi3-linux_x86_64")
+    notes = [finding["message"] for finding in findings(wheel, *flags) if finding["code"] == "sibling-unproven"]
+    assert ["on Python 3.9, 3.10" in note for note in notes] == ([] if other_way else [True])
+
+
+@pytest.mark.parametrize(
+    ("own", "absent", "may_bring_it"),
+    [
+        ("framework", "colorama; sys_platform == 'win32'", False),
+        ("framework", "vendor; sys_platform == 'linux'", True),
+        ("framework", "vendor; extra == 'gpu'", False),
+        ("framework[gpu]", "vendor; extra == 'gpu'", True),
+        ("framework", "demo", False),
+    ],
+)
+def test_only_a_requirement_that_applies_may_bring_a_missing_library(tmp_path, own, absent, may_bring_it):
+    core = elf.library(tmp_path / "libcore.so", "", runtime_library(tmp_path))
+    framework = make_wheel(tmp_path, {"framework/libcore.so": core}, name="framework", requires=[absent])
+    assert ("library-missing" not in codes(user_wheel(tmp_path, own), "--with", framework)) == may_bring_it
+
+
+@pytest.mark.parametrize(
+    ("tag", "is_taken"),
+    [
+        ("cp38-cp38-manylinux2014_x86_64", True),
+        ("py3-none-any", True),
+        ("py3-none-musllinux_1_2_x86_64.manylinux_2_17_x86_64", True),
+        ("py3-none-musllinux_1_2_x86_64", False),
+        ("py3-none-manylinux_2_17_aarch64", False),
+        ("py3-none-win_amd64", False),
+    ],
+)
+def test_a_given_wheel_must_be_for_the_wheels_platform(tmp_path, tag, is_taken):
+    given, wheel = vendor_wheel(tmp_path, tag=tag), user_wheel(tmp_path, "vendor", tag="cp312-cp312-linux_x86_64")
+    if is_taken:
+        assert added(repair(wheel, tmp_path, "--with", given)) == {EXTENSION}
+        return
+    refused(wheel, tmp_path, "--with", given, status=2, naming=[given.name, wheel.name])
+    for command in ("check", "show"):
+        assert given.name in truewheel(command, "--with", given, wheel, status=2).stderr
+
+
+def test_show_promises_a_tag_only_where_a_repair_gives_one(tmp_path):
+    flag = f"--with={vendor_wheel(tmp_path)}"
+    wheel = user_wheel(tmp_path, "vendor<13")
+    refused(wheel, tmp_path, flag, naming=["vendor<13"])
+    shown = truewheel("show", flag, wheel).stdout
+    assert "A repair would fail" in shown and "vendor<13" in shown and "can give it" not in shown
+    assert "A repair can give it" in truewheel("show", flag, user_wheel(tmp_path, "vendor>=13")).stdout
+
+
+@pytest.mark.parametrize(("command", "status"), [("show", 0), ("check", 1)])
+def test_a_needed_name_cannot_start_a_line(tmp_path, command, status):
+    odd = elf.library(tmp_path / "odd.so", "", soname="libodd\nPASSED.so")
+    wheel = make_wheel(tmp_path, {EXTENSION: extension(tmp_path / "_ext.so", "", odd)})
+    text = truewheel(command, wheel, status=status).stdout
+    assert r"libodd\x0aPASSED.so" in text and "libodd\n" not in text
 
 
 @pytest.mark.parametrize(
