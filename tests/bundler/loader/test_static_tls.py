@@ -106,7 +106,8 @@ def test_only_glibc_has_indirect_functions(cc, tag, tmp_path):
 
 def test_musl_does_not_see_an_exported_indirect_function(tmp_path):
     source = "int f(void) { return 42; } static void* pick(void) { return f; } int g(void);"
-    source += 'asm(".globl g; .type g, @gnu_indirect_function; .set g, pick"); void* keep = pick; int value(void) { return g(); }'
+    source += 'asm(".globl g; .type g, @gnu_indirect_function; .set g, pick");'
+    source += "void* keep = pick; int value(void) { return g(); }"
     wheel = wheel_with(tmp_path, source, cc=musl.CC, tag=musl.TAG)
     assert "g: symbol not found" in musl.load(tmp_path / "_ext.so").stdout
     assert codes(wheel) == {"unloadable"}
