@@ -3,6 +3,7 @@
 python ci/abi_tables.py cpython > bundler/abi/cpython.txt          from the abi3info of tests/requirements.txt
 python ci/abi_tables.py torch TORCH_WHEEL > bundler/abi/torch.txt  from the headers in the newest torch wheel
 python ci/abi_tables.py exports > bundler/abi/cpython-exports.txt  from conda-forge's builds of CPython
+python ci/abi_tables.py modules > bundler/abi/cpython-modules.txt  from the same
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import textwrap
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 Release = tuple[int, int]
@@ -70,27 +71,30 @@ def torch_table(wheel: Path) -> str:
     return table(f"the headers of torch {wheel.name.split('-')[1]}", releases)
 
 
-def python_exports(build: str) -> list[str]:
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-    from support.conda import conda
-
-    prefix = conda(f"python =={build}")
+def python_exports(prefix: Path) -> list[str]:
     files = [prefix / "bin" / "python3", *prefix.glob("lib/libpython3.*.so.1.0")]
     listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", *files], text=True)
     return re.findall(r" (_?Py\w+)$", listing, re.MULTILINE)
 
 
-def exports_table() -> str:
+def standard_modules(prefix: Path) -> list[str]:
+    """Python lists them from 3.10 on."""
+    code = "import sys; print(*getattr(sys, 'stdlib_module_names', []))"
+    return subprocess.check_output([prefix / "bin" / "python3", "-c", code], text=True).split()
+
+
+def builds_table(names_of: Callable[[Path], list[str]]) -> str:
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+    from support.conda import conda
+
     releases: dict[str, list[str]] = {}
     for build in PYTHONS:
-        for name in python_exports(build):
+        for name in names_of(conda(f"python =={build}")):
             releases.setdefault(name, []).append(build.rpartition(".")[0])
     ranges: dict[str, list[str]] = {}
     for name, found in releases.items():
         ranges.setdefault(f"{found[0]}-{found[-1]}", []).append(name)
-    lines = [
-        "# Made by ci/abi_tables.py from builds of CPython. Each line is some releases, and names that they export."
-    ]
+    lines = ["# Made by ci/abi_tables.py from builds of CPython. Each line is some releases, and names that they have."]
     for span, names in sorted(ranges.items()):
         lines += [f"{span} {line}" for line in textwrap.wrap(" ".join(sorted(names)), 110)]
     return "\n".join(lines) + "\n"
@@ -100,7 +104,9 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["cpython"]:
         print(cpython_table(), end="")
     elif sys.argv[1:] == ["exports"]:
-        print(exports_table(), end="")
+        print(builds_table(python_exports), end="")
+    elif sys.argv[1:] == ["modules"]:
+        print(builds_table(standard_modules), end="")
     elif len(sys.argv) == 3 and sys.argv[1] == "torch":
         print(torch_table(Path(sys.argv[2])), end="")
     else:

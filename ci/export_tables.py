@@ -152,12 +152,18 @@ def libraries(package: Package, pattern: str) -> list[Path]:
 
 
 def versioned_table(packages: Iterable[Package], pattern: str) -> Table:
+    """The packages come oldest first. A name that the newest hides, such as `__pow_finite`, serves only with its version."""
     table = Table()
+    is_hidden: dict[tuple[str, str], bool] = {}
     for package in packages:
+        in_package: dict[tuple[str, str], bool] = defaultdict(lambda: True)
         for library in libraries(package, pattern):
             table.libraries[library.name].add(package.architecture)
             for name, version, is_default in definitions(library):
                 table.exports[Export(name, library.name, version, package.architecture)] |= is_default
+                in_package[name, package.architecture] &= not is_default
+        is_hidden |= in_package
+    table.exports.update({export: False for export in table.exports if is_hidden[export.name, export.architecture]})
     return table
 
 

@@ -69,6 +69,11 @@ std::optional<ReleaseRange> releases_exporting(std::string_view symbol) {
   return cpython_export_table().find(symbol);
 }
 
+bool is_standard_module(std::string_view name) {
+  static const ReleaseTable table = read_release_table("cpython-modules");
+  return table.find(name).has_value();
+}
+
 ReleaseRange releases_with_known_exports() {
   return cpython_export_table().whole;
 }

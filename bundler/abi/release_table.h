@@ -34,4 +34,7 @@ struct ReleaseRange {
 std::optional<ReleaseRange> releases_exporting(std::string_view symbol);
 ReleaseRange releases_with_known_exports();
 
+/// Whether some release of CPython comes with that top-level module.
+bool is_standard_module(std::string_view name);
+
 }  // namespace truewheel

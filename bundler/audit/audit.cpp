@@ -87,7 +87,7 @@ void audit_binaries(const WheelContents& wheel, const MemberAccess& access, cons
   audit_needs(graph, order, findings);
   audit_symbols(wheel, graph, order, findings);
   audit_loading(resolution, findings);
-  audit_static_tls(graph, findings);
+  audit_static_tls(graph, order, findings);
   audit_musl_release(resolution, findings);
   audit_python_abi(wheel, access, resolution, findings);
   audit_torch_pin(wheel, graph, rules, findings);

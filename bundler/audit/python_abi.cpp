@@ -14,6 +14,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/abi/module_uses.h"
+#include "bundler/audit/misnamed_modules.h"
 #include "bundler/audit/stable_abi.h"
 #include "bundler/policy/special_libraries.h"
 #include "formats/python/installed_path.h"
@@ -217,6 +218,7 @@ void audit_python_abi(const WheelContents& wheel, const MemberAccess& access, co
                       Findings& findings) {
   if (resolution.binaries.empty()) return;
   ModuleAudit(wheel, access, resolution, findings).run();
+  audit_misnamed_modules(wheel, access, resolution, findings);
   audit_stable_abi(wheel, resolution, findings);
 }
 

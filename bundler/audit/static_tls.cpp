@@ -62,14 +62,10 @@ bool is_made_for_preloading(const Binary& binary, const Target& target) {
   return replaces_libc;
 }
 
-bool is_started_not_opened(const Binary& binary) {
-  return binary.elf->is_program() && !binary.is_extension_module();
-}
-
 std::set<const LoadNode*> loaded_by_programs(const LoadGraph& graph) {
   std::set<const LoadNode*> loaded;
   for (const Binary* root : graph.resolution().roots) {
-    if (!is_started_not_opened(*root)) continue;
+    if (!root->is_started()) continue;
     for (const LoadNode* node : scope_of(graph.node_of(*root))) loaded.insert(node);
   }
   return loaded;
@@ -108,17 +104,18 @@ void report_static_tls(const Binary& root, const LoadNodes& owners, const std::s
 
 }  // namespace
 
-void audit_static_tls(const LoadGraph& graph, Findings& findings) {
+void audit_static_tls(const LoadGraph& graph, ImportOrder& order, Findings& findings) {
   const Target& target = graph.resolution().target;
   const std::set<const LoadNode*> of_programs = loaded_by_programs(graph);
   for (const Binary* root : graph.resolution().roots) {
-    if (is_started_not_opened(*root)) continue;
+    if (root->is_started()) continue;
     LoadNodes owners = static_tls_owners(scope_of(graph.node_of(*root)), target);
-    const bool is_module = root->is_extension_module();
-    // A plain library may be the plugin of one of the wheel's programs.
-    if (!is_module) std::erase_if(owners, [&](const LoadNode* owner) { return of_programs.contains(owner); });
+    if (!why_refused(owners, target.libc)) continue;
+    const bool is_in_python = root->is_extension_module() || order.arrival_of(*root).opener == Arrival::Opener::python;
+    // Another library may be the plugin of one of the wheel's programs.
+    if (!is_in_python) std::erase_if(owners, [&](const LoadNode* owner) { return of_programs.contains(owner); });
     const std::optional<std::string> reason = why_refused(owners, target.libc);
-    if (reason && (is_module || !is_made_for_preloading(*root, target))) {
+    if (reason && (is_in_python || !is_made_for_preloading(*root, target))) {
       report_static_tls(*root, owners, *reason, findings);
     }
   }

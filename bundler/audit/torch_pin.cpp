@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text/text.h"
@@ -34,6 +35,7 @@ bool keep_to_one_release(const Requirements& requirements) {
   if (std::ranges::any_of(requirements, names_one_build)) return true;
   constexpr int last_major = 9;
   constexpr int last_minor = 99;
+  constexpr int late_patch = 99;
   size_t allowed = 0;
   for (int major = 1; major <= last_major; ++major) {
     for (int minor = 0; minor <= last_minor; ++minor) {
@@ -42,10 +44,21 @@ bool keep_to_one_release(const Requirements& requirements) {
           return specifier_allows(requirement.specifier, fmt::format("{}.{}.{}", major, minor, patch));
         });
       };
-      if (std::ranges::any_of(std::vector{0, 1, 2}, is_allowed) && ++allowed > 1) return false;
+      if (std::ranges::any_of(std::array{0, 1, 2, 3, 4, 5, late_patch}, is_allowed) && ++allowed > 1) return false;
     }
   }
   return true;
+}
+
+/// Requirements with different markers are for different installations, each of which needs its pin.
+bool pin_every_installation(const Requirements& requirements) {
+  return keep_to_one_release(requirements) && std::ranges::all_of(requirements, [&](const Requirement& one) {
+           if (one.marker.empty() || !extras_in_marker(one.marker).empty()) return true;
+           Requirements beside = requirements;
+           std::erase_if(beside,
+                         [&](const Requirement& other) { return !other.marker.empty() && other.marker != one.marker; });
+           return keep_to_one_release(beside);
+         });
 }
 
 /// The wheel's requirements on `torch`. If only extras have one, the binaries are taken to be for those extras.
@@ -145,7 +158,7 @@ void audit_torch_pin(const WheelContents& wheel, LoadGraph& graph, const AuditRu
   if (installed == nullptr && rules.installed) installed = find_distribution(*rules.installed, "torch");
   const std::string torch = installed != nullptr ? installed->name : "torch";
   const Requirements requirements = torch_requirements(wheel, torch);
-  if (normal_name(wheel.name.distribution) == torch || keep_to_one_release(requirements)) return;
+  if (normal_name(wheel.name.distribution) == torch || pin_every_installation(requirements)) return;
   if (is_pinned_through_another(wheel, torch, rules)) return;
 
   const std::string allowed = requirements.empty()

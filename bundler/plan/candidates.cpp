@@ -85,18 +85,24 @@ std::optional<std::string> pass_over_lacking_candidate(const WheelContents& whee
 }
 
 void report_lacking_candidates(const WheelContents& wheel, const MemberAccess& access, const Resolution& resolution,
-                               const std::optional<std::vector<Distribution>>& installed, Problems& problems) {
+                               const std::optional<std::vector<Distribution>>& installed, Problems& problems,
+                               std::vector<std::string>& warnings) {
   if (!bundles_any(resolution)) return;
   LoadGraph graph(resolution, installed);
   ImportOrder order(wheel, access, graph, installed);
-  std::set<std::vector<std::string>> blamed;
+  std::set<std::pair<SymbolVerdict::Kind, std::vector<std::string>>> blamed;
   for (const SymbolVerdict& verdict : judge_symbols(wheel, graph, order)) {
-    if (verdict.kind != SymbolVerdict::Kind::missing) continue;
+    if (verdict.kind < SymbolVerdict::Kind::unproven) continue;
     const std::vector<std::string> sources = candidates_to_blame(verdict);
-    if (sources.empty() || !blamed.insert(sources).second) continue;
+    if (sources.empty() || !blamed.emplace(verdict.kind, sources).second) continue;
     const Finding finding = missing_symbol_finding(verdict, resolution.target.libc);
-    problems.add("{}.\nNo build of {} that was found has it. {}", finding.message, join_quoted(sources),
-                 finding.remedy);
+    const std::string text =
+        fmt::format("{}.\nNo build of {} that was found has it", finding.message, join_quoted(sources));
+    if (verdict.kind == SymbolVerdict::Kind::missing) {
+      problems.add("{}. {}", text, finding.remedy);
+    } else {
+      warnings.push_back(fmt::format("{}. It may come from elsewhere, since {}", text, verdict.reason));
+    }
   }
 }
 

@@ -16,8 +16,9 @@ std::optional<std::string> pass_over_lacking_candidate(const WheelContents& whee
                                                        const std::optional<std::vector<Distribution>>& installed,
                                                        SystemLibraries& system);
 
-/// A problem for each library to be bundled that provably lacks symbols of its users.
+/// A problem for each library to be bundled that provably lacks symbols of its users, and a warning where it may.
 void report_lacking_candidates(const WheelContents& wheel, const MemberAccess& access, const Resolution& resolution,
-                               const std::optional<std::vector<Distribution>>& installed, Problems& problems);
+                               const std::optional<std::vector<Distribution>>& installed, Problems& problems,
+                               std::vector<std::string>& warnings);
 
 }  // namespace truewheel

@@ -69,7 +69,7 @@ class RepairPlanner {
     report_unmet_needs(resolution, declared.missing_libraries, target_, options_.package_hints, problems_,
                        plan_.warnings, &owners);
     warn_of_bundled_siblings(resolution, owners, plan_.warnings);
-    report_lacking_candidates(wheel_, access_, resolution, options_.installed, problems_);
+    report_lacking_candidates(wheel_, access_, resolution, options_.installed, problems_, plan_.warnings);
     read_sources(resolution, declared);
     place_bundled(resolution, manifest_, lib_dir_, sources_);
     report_unmatched_patterns(wheel_, manifest_, resolution, problems_, plan_.warnings);

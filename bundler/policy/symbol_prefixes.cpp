@@ -9,41 +9,65 @@
 namespace truewheel {
 namespace {
 
-struct LibraryFamily {
-  std::vector<std::string> libraries;
-  std::vector<std::string_view> prefixes;  // In lower case, after any leading underscores.
+/// Both lists are of patterns. A row's symbols include those of the libraries that its own always need.
+struct KnownLibraries {
+  std::string_view libraries;
+  std::string_view symbols;
 };
 
-const std::vector<LibraryFamily>& library_families() {
-  static const std::vector<LibraryFamily> families = {
-      {{"libcuda[.-]*",  "libcudart[.-]*",    "libcublas*",     "libcudnn*",    "libcufft*",    "libcufile*",
-        "libcupti[.-]*", "libcurand[.-]*",    "libcusolver*",   "libcusparse*", "libcutensor*", "libnccl[.-]*",
-        "libnpp*",       "libnvJitLink[.-]*", "libnvjpeg[.-]*", "libnvrtc*",    "libnvshmem*",  "libnvToolsExt[.-]*",
-        "libnvidia-*",   "libnvcuvid[.-]*"},
-       {"cu", "nv", "nccl", "pnccl", "npp", "fftw", "xmma", "initializeinjection"}},
-      {{"libamdhip64[.-]*", "libhip*", "libhsa-runtime64[.-]*", "librocblas[.-]*", "librocfft[.-]*", "librocrand[.-]*",
-        "librocsolver[.-]*", "librocsparse[.-]*", "librocm_smi64[.-]*", "libroctx64[.-]*", "libroctracer64[.-]*",
-        "librccl[.-]*", "libMIOpen[.-]*"},
-       {"hip", "hsa", "roc", "amd", "rsmi", "nccl", "miopen", "tensile", "drm", "elf", "gelf", "numa", "gnu_"}},
-      {{"libGL.so.1", "libX11.so.6", "libXext.so.6", "libXrender.so.1"}, {"gl", "x", "dpms", "keysym"}},
-      {{"libICE.so.6", "libSM.so.6"}, {"ice", "sm"}},
-      {{"libglib-2.0.so.0", "libgobject-2.0.so.0", "libgthread-2.0.so.0"}, {"g_", "glib_", "gobject_"}},
-      {{"libexpat.so.1"}, {"xml"}},
-      {{"libatomic.so.1"}, {"atomic_"}},
-  };
-  return families;
+constexpr KnownLibraries known_libraries[] = {
+    {"libcuda[.-]*", "cu[A-Z]* cudbg*"},
+    {"libcudart[.-]*", "cuda[A-Z]* __cuda*"},
+    {"libcublas*", "cublas* cuda[A-Z]*"},
+    {"libcudnn*", "cudnn*"},
+    {"libcufft*", "cufft* fftw*"},
+    {"libcufile*", "cuFile* cufile*"},
+    {"libcupti[.-]*", "cupti* InitializeInjection*"},
+    {"libcurand[.-]*", "curand*"},
+    {"libcusolver* libcusparse*", "cusolver* cusparse* cublas* nvJitLink* __nvJitLink*"},
+    {"libcutensor*", "cutensor* cublas*"},
+    {"libnccl[.-]*", "nccl* pnccl*"},
+    {"libnpp*", "npp*"},
+    {"libnvJitLink[.-]*", "nvJitLink* __nvJitLink*"},
+    {"libnvjpeg[.-]*", "nvjpeg*"},
+    {"libnvrtc*", "nvrtc* __nvrtc*"},
+    {"libnvshmem*", "nvshmem*"},
+    {"libnvToolsExt[.-]*", "nvtx*"},
+    {"libnvidia-ml[.-]*", "nvml*"},
+    {"libnvcuvid[.-]* libnvidia-encode[.-]*", "cu[A-Z]* cuvid* NvEnc*"},
+    {"libamdhip64[.-]* libhip* libhsa-runtime64[.-]* librocblas[.-]* librocfft[.-]* librocrand[.-]* librocsolver[.-]* "
+     "librocsparse[.-]* librocm_smi64[.-]* libroctx64[.-]* libroctracer64[.-]* librccl[.-]* libMIOpen[.-]*",
+     "hip* __hip* hsa* HSA_* roc[bfmrt]* rocs[op]* amd[_:]* rsmi_* nccl* miopen* Tensile* drm* elf_* gelf_* numa_* "
+     "__gnu_*"},
+    {"libX11.so.6 libXext.so.6 libXrender.so.1",
+     "X[A-Z][a-z]* X[A-Z][A-Z][a-z]* X[A-Z][A-Z][A-Z][a-z]* _X* Xrm* Xmb* Xwc* Xutf8* Xkb* Xcms* Xdbe* Xext* xcb_* "
+     "DPMS*"},
+    {"libGL.so.1", "gl[A-Z]* X[A-Z][a-z]* _X* xcb_*"},
+    {"libICE.so.6 libSM.so.6", "Ice[A-Z]* _Ice* Sm[cs][A-Z]* SmFree* _Sm*"},
+    {"libglib-2.0.so.0 libgobject-2.0.so.0 libgthread-2.0.so.0", "g_* glib_* gobject_* _glib_*"},
+    {"libexpat.so.1", "XML_*"},
+    {"libatomic.so.1", "__atomic_* atomic_*"},
+};
+
+struct PatternRow {
+  std::vector<std::string> libraries;
+  std::vector<std::string> symbols;
+};
+
+std::vector<PatternRow> pattern_rows() {
+  std::vector<PatternRow> rows;
+  for (const auto& [libraries, symbols] : known_libraries) rows.push_back({split(libraries, ' '), split(symbols, ' ')});
+  return rows;
 }
 
 }  // namespace
 
 std::optional<bool> may_define(const std::string& library, std::string_view symbol) {
-  const auto& families = library_families();
-  const auto family = std::ranges::find_if(
-      families, [&](const LibraryFamily& any) { return any_glob_matches(any.libraries, library); });
-  if (family == families.end()) return std::nullopt;
-  std::string name = lowercase(qualified_name(symbol).text);
-  name.erase(0, name.find_first_not_of('_'));
-  return std::ranges::any_of(family->prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  static const std::vector<PatternRow> rows = pattern_rows();
+  const auto row =
+      std::ranges::find_if(rows, [&](const PatternRow& any) { return any_glob_matches(any.libraries, library); });
+  if (row == rows.end()) return std::nullopt;
+  return any_glob_matches(row->symbols, qualified_name(symbol).text);
 }
 
 bool is_interpreter_symbol(std::string_view symbol) {

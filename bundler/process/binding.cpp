@@ -32,8 +32,12 @@ class Lookup {
       : user_(user), import_(import), target_(target), version_(version_asked(*user.elf, import, target.libc)) {}
 
   bool succeeds_in(const LoadNodes& scope, bool in_interpreter) const {
-    return is_met_by_system(scope, in_interpreter) ||
-           std::ranges::any_of(scope, [&](const LoadNode* node) { return is_met_by(*node); });
+    const auto reads_as_met = [&](const LoadNode* node) {
+      return node->elf != nullptr && meets_import(*node->elf, *user_.elf, import_, target_.libc);
+    };
+    const auto is_taken_as_met = [&](const LoadNode* node) { return node->elf == nullptr && is_met_by_unread(*node); };
+    return std::ranges::any_of(scope, reads_as_met) || is_met_by_system(scope, in_interpreter) ||
+           std::ranges::any_of(scope, is_taken_as_met);
   }
 
  private:
@@ -48,8 +52,7 @@ class Lookup {
     });
   }
 
-  bool is_met_by(const LoadNode& node) const {
-    if (node.elf != nullptr) return meets_import(*node.elf, *user_.elf, import_, target_.libc);
+  bool is_met_by_unread(const LoadNode& node) const {
     if (node.source == LoadNode::Source::python) return is_interpreter_symbol(import_.name);
     const bool is_system = node.source == LoadNode::Source::system;
     const bool is_tabled = is_system && has_export_table(target_, node.name);

@@ -4,7 +4,8 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/resolve/required.h"
+#include "bundler/abi/release_table.h"
+#include "formats/python/site_packages.h"
 
 namespace truewheel {
 namespace {
@@ -19,25 +20,40 @@ void add_earlier_loads(const LoadNode& opened, const std::string& cause, bool is
   }
 }
 
-/// The required distribution that a module is named after, unless it is one that is known to share no symbols.
-std::optional<std::string> requirement_behind(const std::string& module, const WheelContents& wheel) {
-  constexpr std::string_view sharing_nothing[] = {"cffi",  "numpy",      "packaging",        "pandas",
-                                                  "scipy", "setuptools", "typing-extensions"};
-  const std::string name = normal_name(module);
-  for (const Requirement& requirement : applying_requirements(wheel)) {
-    const bool matches = has_text("-" + requirement.name + "-", "-" + name + "-") && name != "typing";
-    if (matches && !contains(sharing_nothing, requirement.name)) return requirement.name;
-  }
-  return std::nullopt;
+/// Common distributions, and their modules, that are known to make no symbols global.
+bool shares_no_symbols(const std::string& name) {
+  constexpr std::string_view known[] = {"attr",
+                                        "attrs",
+                                        "cffi",
+                                        "click",
+                                        "einops",
+                                        "filelock",
+                                        "jinja2",
+                                        "ninja",
+                                        "numpy",
+                                        "packaging",
+                                        "pandas",
+                                        "pil",
+                                        "pillow",
+                                        "psutil",
+                                        "pybind11",
+                                        "pytest",
+                                        "pyyaml",
+                                        "requests",
+                                        "scipy",
+                                        "setuptools",
+                                        "six",
+                                        "tqdm",
+                                        "typing-extensions",
+                                        "yaml"};
+  return contains(known, normal_name(name));
 }
 
-std::string unseen_symbols_after(const ImportEvent& event, const WheelContents& wheel) {
-  if (event.kind == ImportEvent::Kind::opened_unknown) {
-    return fmt::format("`{}` first opens a library whose symbols it may share (RTLD_GLOBAL)", event.cause);
-  }
-  if (event.kind == ImportEvent::Kind::flags_set) return fmt::format("`{}` sets how modules are opened", event.cause);
-  const std::optional<std::string> required = requirement_behind(event.cause, wheel);
-  return required ? fmt::format("`{}` is imported first, and was not given", *required) : "";
+/// A module need not be named as its distribution, so any requirement that was not given may be the one.
+bool has_unread_requirement(const WheelContents& wheel, const std::optional<std::vector<Distribution>>& installed) {
+  return std::ranges::any_of(requirements_of(Metadata(wheel.metadata)), [&](const Requirement& requirement) {
+    return !shares_no_symbols(requirement.name) && !(installed && find_distribution(*installed, requirement.name));
+  });
 }
 
 bool is_test_module(const PythonModule& module) {
@@ -120,7 +136,7 @@ Arrival ImportOrder::arrival_after(const std::vector<ImportEvent>& events, const
   Arrival arrival;
   for (const ImportEvent& event : events) {
     if (event.kind != ImportEvent::Kind::opened) {
-      if (arrival.unseen_symbols.empty()) arrival.unseen_symbols = unseen_symbols_after(event, wheel_);
+      if (arrival.unseen_symbols.empty()) arrival.unseen_symbols = unseen_symbols_after(event);
     } else if (event.file == PackageFile{nullptr, root.member}) {
       arrival.opener = Arrival::Opener::python;
       break;
@@ -129,6 +145,15 @@ Arrival ImportOrder::arrival_after(const std::vector<ImportEvent>& events, const
     }
   }
   return arrival;
+}
+
+std::string ImportOrder::unseen_symbols_after(const ImportEvent& event) {
+  if (event.kind == ImportEvent::Kind::may_share) {
+    return fmt::format("`{}` may first make other symbols global (RTLD_GLOBAL)", event.cause);
+  }
+  if (is_standard_module(event.cause) || shares_no_symbols(event.cause)) return "";
+  if (!has_unread_requirement_) has_unread_requirement_ = has_unread_requirement(wheel_, installed_);
+  return *has_unread_requirement_ ? fmt::format("`{}` is imported first, and was not given", event.cause) : "";
 }
 
 const std::vector<ImportEvent>& ImportOrder::events_of(const std::string& module, bool calls_functions) {

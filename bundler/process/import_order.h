@@ -38,7 +38,7 @@ class ImportOrder {
  public:
   ImportOrder(const WheelContents& wheel, const MemberAccess& access, LoadGraph& graph,
               const std::optional<std::vector<Distribution>>& installed)
-      : wheel_(wheel), graph_(graph), modules_(wheel, access, installed) {}
+      : wheel_(wheel), installed_(installed), graph_(graph), modules_(wheel, access, installed) {}
 
   /// `root` is one of `Resolution::roots`. A program starts with nothing.
   const Arrival& arrival_of(const Binary& root);
@@ -50,13 +50,16 @@ class ImportOrder {
   std::vector<Arrival> ways_from_binaries(const Binary& root, const Arrival& after_packages);
   Arrival arrival_after(const std::vector<ImportEvent>& events, const Binary& root);
   const std::vector<ImportEvent>& events_of(const std::string& module, bool calls_functions);
+  std::string unseen_symbols_after(const ImportEvent& event);
   const LoadNode* node_of(const PackageFile& file);
 
   const WheelContents& wheel_;
+  const std::optional<std::vector<Distribution>>& installed_;
   LoadGraph& graph_;
   PythonModules modules_;
   std::map<std::pair<std::string, bool>, std::vector<ImportEvent>> runs_;
   std::unordered_map<const Binary*, Arrival> arrivals_;
+  std::optional<bool> has_unread_requirement_;
 };
 
 }  // namespace truewheel

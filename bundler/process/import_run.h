@@ -7,10 +7,9 @@ namespace truewheel {
 
 struct ImportEvent {
   enum class Kind {
-    opened,          // `file` is imported as a module, or opened as a library.
-    opened_unknown,  // The wheel's code opens some library globally, and no literal says which.
-    flags_set,       // The code sets the flags with which later modules are opened.
-    unread_import,   // The wheel's code imports `cause`, which was not found.
+    opened,         // `file` is imported as a module, or opened as a library.
+    may_share,      // The wheel's code may make symbols global, and nothing says which.
+    unread_import,  // The wheel's code imports `cause`, which was not found.
   };
 
   Kind kind;

@@ -25,6 +25,22 @@ std::optional<std::string> dotted_folder(const std::string& path) {
   return replace_all(folder, "/", ".");
 }
 
+bool is_library_file(const std::string& path) {
+  return has_text(path, ".so") && is_named_as_library(path);
+}
+
+/// What follows the stem in a literal: nothing, a library's suffix, or a gap that is filled later. Not `.dll`.
+bool could_end_library(const std::string& ending) {
+  return ending.empty() || ending == "." || has_text(ending, ".so") || ending.find_first_of("{%*") <= 1;
+}
+
+std::vector<PackageFile> with_stem(const std::multimap<std::string, PackageFile>& libraries, const std::string& stem) {
+  std::vector<PackageFile> found;
+  const auto [first, last] = libraries.equal_range(stem);
+  for (auto library = first; library != last; ++library) found.push_back(library->second);
+  return found;
+}
+
 void list_module(const PackageFile& file, const std::string& path, std::map<std::string, PythonModule>& modules) {
   const std::optional<std::string> package = dotted_folder(path);
   if (!package) return;
@@ -54,7 +70,7 @@ const PythonModule* PythonModules::find(const std::string& name) {
     return found == modules.end() ? nullptr : &found->second;
   };
   if (const PythonModule* own = look_in(nullptr)) return own;
-  for (const Distribution* owner : owners_of(name.substr(0, name.find('.')))) {
+  for (const Distribution* owner : index().owners[name.substr(0, name.find('.'))]) {
     if (const PythonModule* module = look_in(owner)) return module;
   }
   return nullptr;
@@ -74,27 +90,29 @@ std::vector<const PythonModule*> PythonModules::mentioning(std::string_view text
   return found;
 }
 
-std::vector<PackageFile> PythonModules::libraries_meant_by(const Distribution* owner, const std::string& literal) {
+LibraryMention PythonModules::libraries_meant_by(const Distribution* owner, const std::string& literal) {
   const std::string name = base_name(literal);
-  const auto& libraries = listing(owner).libraries;
-  std::vector<PackageFile> found;
-  if (has_text(name, "*")) {
-    if (!has_text(name, ".so") && name.size() < std::string_view("lib?*").size()) return {};
-    for (const auto& [stem, library] : libraries) {
-      if (glob_matches(name, base_name(library.path))) found.push_back(library);
-    }
-    return found;
-  }
   const std::string stem = name.substr(0, name.find_first_of(".{%"));
-  for (const std::string& spelling : {stem, "lib" + stem}) {
-    const auto [first, last] = libraries.equal_range(spelling);
-    for (auto library = first; library != last; ++library) found.push_back(library->second);
+  const std::string ending = name.substr(stem.size());
+  if (stem.empty() || !could_end_library(ending)) return {};
+  const bool has_library_ending = has_text(ending, ".so");
+  const auto& libraries = listing(owner).libraries;
+  if (has_text(stem, "*")) {
+    if (!has_library_ending && !stem.starts_with("lib")) return {};
+    LibraryMention matches{.is_plain = true};
+    for (const auto& [any_stem, library] : libraries) {
+      if (glob_matches(name, base_name(library.path))) matches.files.push_back(library);
+    }
+    return matches;
   }
-  if (!found.empty() || !installed_ || !is_named_as_library(name)) return found;
-  for (const Distribution& other : *installed_) {
-    for (const std::string& path : other.libraries_named(name)) found.push_back({&other, path});
-  }
-  return found;
+  std::vector<PackageFile> files = with_stem(libraries, stem);
+  if (!files.empty()) return {files, has_library_ending || stem.starts_with("lib")};
+  if (!has_library_ending) return {with_stem(libraries, "lib" + stem)};
+  files = with_stem(index().libraries, stem);
+  const std::string pattern = name.substr(0, name.find_first_of("{%")) + "*";
+  std::erase_if(files, [&](const PackageFile& file) { return !glob_matches(pattern, base_name(file.path)); });
+  // `lib{name}.so` says nothing of which library it is.
+  return {files, stem != "lib"};
 }
 
 const PythonModules::Listing& PythonModules::listing(const Distribution* owner) {
@@ -105,8 +123,7 @@ const PythonModules::Listing& PythonModules::listing(const Distribution* owner) 
     if (name.ends_with(".py") || name.ends_with(".so")) {
       list_module({owner, name}, owner == nullptr ? path_in_site(name) : name, result.modules);
     }
-    if (has_text(name, ".so") && is_named_as_library(name))
-      result.libraries.emplace(stem_of(name), PackageFile{owner, name});
+    if (is_library_file(name)) result.libraries.emplace(stem_of(name), PackageFile{owner, name});
   };
   if (owner != nullptr) {
     std::ranges::for_each(owner->files(), list);
@@ -116,18 +133,19 @@ const PythonModules::Listing& PythonModules::listing(const Distribution* owner) 
   return result;
 }
 
-const std::vector<const Distribution*>& PythonModules::owners_of(const std::string& top_level) {
-  if (owners_) return (*owners_)[top_level];
-  owners_.emplace();
+PythonModules::Index& PythonModules::index() {
+  if (index_) return *index_;
+  Index& result = index_.emplace();
   for (const Distribution& distribution : installed_ ? std::span(*installed_) : std::span<const Distribution>()) {
     if (distribution.name == normal_name(wheel_.name.distribution)) continue;  // The wheel replaces it.
     for (const std::string& path : distribution.files()) {
+      if (is_library_file(path)) result.libraries.emplace(stem_of(path), PackageFile{&distribution, path});
       if (!path.ends_with(".py") && !path.ends_with(".so")) continue;
-      auto& owners = (*owners_)[path.substr(0, path.find_first_of("/."))];
+      auto& owners = result.owners[path.substr(0, path.find_first_of("/."))];
       if (owners.empty() || owners.back() != &distribution) owners.push_back(&distribution);
     }
   }
-  return (*owners_)[top_level];
+  return result;
 }
 
 const std::string& PythonModules::text_of(const PythonModule& module) {

@@ -27,6 +27,12 @@ struct PythonModule {
   std::vector<PackageFile> binaries;  // One for each Python that it was built for. They win over the source.
 };
 
+/// What a literal may stand for.
+struct LibraryMention {
+  std::vector<PackageFile> files;
+  bool is_plain = false;  // It is spelt as a library's name, whether or not a distribution has that library.
+};
+
 /// Nothing is listed or read before it is asked for. It points into its arguments.
 class PythonModules {
  public:
@@ -42,7 +48,8 @@ class PythonModules {
   std::vector<const PythonModule*> mentioning(std::string_view text);
 
   /// The libraries that a literal in a file of `owner` may stand for: `lib/libx.so.1`, `libx{suffix}`, `x` or `*.so`.
-  std::vector<PackageFile> libraries_meant_by(const Distribution* owner, const std::string& literal);
+  LibraryMention libraries_meant_by(const Distribution* owner, const std::string& literal);
+  bool has_libraries(const Distribution* owner) { return !listing(owner).libraries.empty(); }
 
  private:
   struct Listing {
@@ -51,14 +58,20 @@ class PythonModules {
   };
 
   const Listing& listing(const Distribution* owner);
-  const std::vector<const Distribution*>& owners_of(const std::string& top_level);
+  /// Of all the other distributions.
+  struct Index {
+    std::unordered_map<std::string, std::vector<const Distribution*>> owners;  // By top-level module.
+    std::multimap<std::string, PackageFile> libraries;
+  };
+
+  Index& index();
   const std::string& text_of(const PythonModule& module);
 
   const WheelContents& wheel_;
   const MemberAccess& access_;
   const std::optional<std::vector<Distribution>>& installed_;
   std::unordered_map<const Distribution*, Listing> listings_;
-  std::optional<std::unordered_map<std::string, std::vector<const Distribution*>>> owners_;
+  std::optional<Index> index_;
   std::unordered_map<const PythonModule*, std::string> texts_;
   std::unordered_map<const PythonModule*, SourceOutline> outlines_;
 };

@@ -67,7 +67,7 @@ std::optional<SymbolCause> SymbolCauses::in_string_abi(const std::string& symbol
   if (!is_mangled(symbol) || is_of_language(name)) return std::nullopt;
   const std::string readable = readable_symbol(symbol);
   for (const LoadNode* library : scope) {
-    for (const std::string_view other : namesakes(*library, name.text)) {
+    for (const std::string_view other : namesakes(*library, name.text, Weak::included)) {
       if (has_new_string_abi(other) != has_new_string_abi(symbol) && readable_symbol(other) == readable) {
         return SymbolCause{CauseKind::string_abi, library, std::string(other)};
       }
@@ -102,7 +102,7 @@ std::optional<SymbolCause> SymbolCauses::in_declaration(const std::string& symbo
   if (!name.is_whole || is_of_language(name)) return std::nullopt;
   std::optional<SymbolCause> nearest;
   for (const LoadNode* library : scope) {
-    for (const std::string_view other : namesakes(*library, name.text)) {
+    for (const std::string_view other : namesakes(*library, name.text, Weak::left_out)) {
       if (other == symbol || (nearest && likeness(symbol, other) <= likeness(symbol, nearest->detail))) continue;
       const CauseKind kind = is_mangled(other) == is_mangled(symbol) ? CauseKind::signature : CauseKind::linkage;
       nearest = {kind, library, std::string(other)};
@@ -118,7 +118,7 @@ std::optional<SymbolCause> SymbolCauses::in_namespace(const std::string& symbol,
   for (std::string space = name.text; has_text(space, "::");) {
     space.resize(space.rfind("::"));
     const auto names_in_space = [&](const LoadNode* library) {
-      const NameIndex& index = index_of(*library);
+      const NameIndex& index = index_of(*library).own;
       return std::distance(index.lower_bound(space + "::"), index.lower_bound(space + ":;"));
     };
     const LoadNode* owner = std::ranges::max(scope, {}, names_in_space);
@@ -127,21 +127,26 @@ std::optional<SymbolCause> SymbolCauses::in_namespace(const std::string& symbol,
   return std::nullopt;
 }
 
-std::vector<std::string_view> SymbolCauses::namesakes(const LoadNode& library, const std::string& name) {
+std::vector<std::string_view> SymbolCauses::namesakes(const LoadNode& library, const std::string& name, Weak weak) {
   std::vector<std::string_view> symbols;
-  const auto [first, last] = index_of(library).equal_range(name);
-  for (auto entry = first; entry != last; ++entry) symbols.push_back(entry->second);
+  const auto add_from = [&](const NameIndex& index) {
+    const auto [first, last] = index.equal_range(name);
+    for (auto entry = first; entry != last; ++entry) symbols.push_back(entry->second);
+  };
+  add_from(index_of(library).own);
+  if (weak == Weak::included) add_from(index_of(library).weak);
   return symbols;
 }
 
-const SymbolCauses::NameIndex& SymbolCauses::index_of(const LoadNode& library) {
+const SymbolCauses::Names& SymbolCauses::index_of(const LoadNode& library) {
   const auto [known, is_new] = indexes_.try_emplace(&library);
-  NameIndex& index = known->second;
-  if (!is_new || library.elf == nullptr) return index;
+  Names& names = known->second;
+  if (!is_new || library.elf == nullptr) return names;
   library.elf->exports.for_each([&](const Export& symbol) {
-    if (!symbol.weak) index.emplace(qualified_name(symbol.name).text, symbol.name);
+    QualifiedName name = qualified_name(symbol.name);
+    if (!is_of_language(name)) (symbol.weak ? names.weak : names.own).emplace(std::move(name.text), symbol.name);
   });
-  return index;
+  return names;
 }
 
 /// The libraries of its distribution in its folder.

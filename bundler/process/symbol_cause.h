@@ -35,8 +35,13 @@ class SymbolCauses {
   SymbolCause of(const UnboundImport& unbound, const LoadNodes& scope);
 
  private:
-  /// A library's own functions and variables, without its copies of others' templates, by qualified name.
+  /// A library's symbols by their qualified names.
   using NameIndex = std::multimap<std::string, std::string_view>;
+  struct Names {
+    NameIndex own;
+    NameIndex weak;  // Templates and inline functions, of which any user of a header may hold copies.
+  };
+  enum class Weak { left_out, included };
 
   std::optional<SymbolCause> in_libc(const UnboundImport& unbound) const;
   std::optional<SymbolCause> in_version(const UnboundImport& unbound, const LoadNodes& scope) const;
@@ -45,12 +50,12 @@ class SymbolCauses {
   std::optional<SymbolCause> in_declaration(const std::string& symbol, const LoadNodes& scope);
   std::optional<SymbolCause> in_namespace(const std::string& symbol, const LoadNodes& scope);
 
-  std::vector<std::string_view> namesakes(const LoadNode& library, const std::string& name);
-  const NameIndex& index_of(const LoadNode& library);
+  std::vector<std::string_view> namesakes(const LoadNode& library, const std::string& name, Weak weak);
+  const Names& index_of(const LoadNode& library);
   const LoadNodes& neighbours_of(const LoadNode& sibling);
 
   LoadGraph& graph_;
-  std::unordered_map<const LoadNode*, NameIndex> indexes_;
+  std::unordered_map<const LoadNode*, Names> indexes_;
   std::map<std::pair<const Distribution*, std::string>, LoadNodes> neighbours_;
 };
 

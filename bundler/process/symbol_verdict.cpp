@@ -8,7 +8,6 @@
 #include "bundler/policy/symbol_prefixes.h"
 #include "formats/elf/library_names.h"
 #include "formats/elf/symbol_versions.h"
-#include "formats/python/site_packages.h"
 
 namespace truewheel {
 namespace {
@@ -27,21 +26,10 @@ bool is_named_after(const LoadNode& library, std::string_view top_namespace) {
   return !top_namespace.empty() && has_text(name, lowercase(top_namespace));
 }
 
-/// A wheel of libraries alone, which nothing in it or beside it can be the host of.
-bool is_lone_libraries(const WheelContents& wheel, const Resolution& resolution) {
-  const auto could_host = [](const Binary* binary) { return binary->is_extension_module() || binary->is_started(); };
-  const auto is_unread = [](const Member& member) { return !member.elf && is_named_as_library(member.name); };
-  return std::ranges::none_of(resolution.binaries, could_host) && std::ranges::none_of(wheel.members, is_unread) &&
-         requirements_of(Metadata(wheel.metadata)).empty();
-}
-
 class SymbolJudge {
  public:
-  SymbolJudge(const WheelContents& wheel, LoadGraph& graph, ImportOrder& order)
-      : order_(order),
-        causes_(graph),
-        libc_(graph.resolution().target.libc),
-        is_lone_libraries_(is_lone_libraries(wheel, graph.resolution())) {
+  SymbolJudge(LoadGraph& graph, ImportOrder& order)
+      : order_(order), causes_(graph), libc_(graph.resolution().target.libc) {
     for (const Binary* binary : graph.resolution().binaries) {
       for (const Need& need : binary->needs) {
         if (need.supplier == Supplier::missing) missing_.insert(need.name);
@@ -108,8 +96,9 @@ class SymbolJudge {
     constexpr size_t most_named = 3;
     const bool is_cut = unread.size() > most_named;
     unread.resize(std::min(unread.size(), most_named));
-    return unproven(fmt::format("{}{} {} not read", join_quoted(unread), is_cut ? " and others" : "",
-                                unread.size() == 1 ? "was" : "were"));
+    return Excuse(SymbolVerdict::Kind::left_to_unread,
+                  fmt::format("{}{} {} not read", join_quoted(unread), is_cut ? " and others" : "",
+                              unread.size() == 1 ? "was" : "were"));
   }
 
   std::optional<Excuse> by_earlier_loads(const SymbolVerdict& verdict) {
@@ -159,20 +148,16 @@ class SymbolJudge {
     const Binary& root = *verdict.unbound.root->binary;
     const bool has_module_suffix = any_glob_matches({"*.cpython-*.so", "*.abi3.so", "*.abi3t.so"}, root.member);
     if (root.is_extension_module() || root.is_started() || has_module_suffix) return std::nullopt;
-    const Arrival::Opener opener = order_.arrival_of(root).opener;
-    if (opener == Arrival::Opener::python) return std::nullopt;
+    if (order_.arrival_of(root).opener == Arrival::Opener::python) return std::nullopt;
     const Cause cause = verdict.cause.kind;
     const bool is_torchs = is_namespace_of_torch(qualified_name(verdict.unbound.import->name).top_namespace());
     if (is_owned(verdict) && (cause != Cause::namespace_owner || is_torchs)) return std::nullopt;
-    const bool is_in_wheel = cause == Cause::never_linked && verdict.cause.library != nullptr;
-    if (is_lone_libraries_ && opener == Arrival::Opener::unknown && !is_in_wheel) return std::nullopt;
     return unproven("it is loaded as a plugin, whose host was not seen");
   }
 
   ImportOrder& order_;
   SymbolCauses causes_;
   const Libc libc_;
-  const bool is_lone_libraries_;
   std::set<std::string> missing_;
   LoadNodes scope_;  // Of the last root.
 };
@@ -182,7 +167,7 @@ class SymbolJudge {
 std::vector<SymbolVerdict> judge_symbols(const WheelContents& wheel, LoadGraph& graph, ImportOrder& order) {
   const std::vector<UnboundImport> unbound = unbound_imports(wheel, graph);
   if (unbound.empty()) return {};
-  SymbolJudge judge(wheel, graph, order);
+  SymbolJudge judge(graph, order);
   std::unordered_map<const Import*, SymbolVerdict> worst;
   for (const UnboundImport& one : unbound) {
     SymbolVerdict verdict = judge.judge(one);

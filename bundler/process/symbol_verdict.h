@@ -15,6 +15,7 @@ struct SymbolVerdict {
   enum class Kind {
     reported_otherwise,  // The library that should have it is missing, or lacks the whole version.
     bound_earlier,
+    left_to_unread,  // The file loads a library that was not read.
     unproven,
     missing,
   };
@@ -22,7 +23,7 @@ struct SymbolVerdict {
   UnboundImport unbound;
   SymbolCause cause;
   Kind kind = Kind::missing;
-  std::string reason;  // For `bound_earlier` and `unproven`, as a clause.
+  std::string reason;  // Why it is only worth a note, as a clause.
 };
 
 /// One for each import that is unbound for some root, and the worst of those; in the order of the binaries.

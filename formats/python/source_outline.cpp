@@ -1,6 +1,8 @@
 #include "formats/python/source_outline.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <unordered_map>
 
 #include "base/text/text.h"
@@ -29,13 +31,23 @@ bool could_name_library(std::string_view text) {
   return !text.empty() && text.size() <= longest_path && text.find_first_of(" \n") == std::string_view::npos;
 }
 
-/// `call` starts at the function's name.
-bool has_second_argument(SourceTokens call) {
-  const auto arguments = call.subspan(2);
-  const auto end = std::ranges::find(arguments, call[0].depth, &SourceToken::depth);
-  return std::adjacent_find(arguments.begin(), end, [&](const SourceToken& token, const SourceToken&) {
-           return token.depth == call[0].depth + 1 && token.is(",");
-         }) != end;
+/// Whether a word in it suggests that a literal such as `"core"` is a library's name, and no logger's or attribute's.
+bool speaks_of_libraries(SourceTokens tokens) {
+  return std::ranges::any_of(tokens, [](const SourceToken& token) {
+    constexpr std::string_view parts[] = {"lib", "load", "path", "ext", "dll", "open"};
+    if (token.kind != SourceToken::Kind::word || token.is("importlib")) return false;
+    const std::string word = lowercase(token.value);
+    return word == "for" || std::ranges::any_of(parts, [&](std::string_view part) { return has_text(word, part); });
+  });
+}
+
+/// `call` starts at the function's name. A second argument is the mode, unless its keyword says otherwise.
+bool has_mode_argument(SourceTokens call) {
+  for (size_t at = 2; at + 2 < call.size() && call[at].depth > call[0].depth; ++at) {
+    if (call[at].depth != call[0].depth + 1 || !call[at].is(",") || call[at + 1].is(")")) continue;
+    if (!call[at + 2].is("=") || call[at + 1].is("mode") || call[at + 1].is("flags")) return true;
+  }
+  return false;
 }
 
 bool is_for_other_system(SourceTokens head) {
@@ -63,6 +75,10 @@ bool is_opt_in(SourceTokens head) {
 
 class Outliner {
  public:
+  explicit Outliner(std::string_view source)
+      : may_open_libraries_(std::ranges::any_of(std::array{"DLL(", "dlopen", "oad"},
+                                                [&](const char* part) { return has_text(source, part); })) {}
+
   void read(const Statement& statement) {
     while (blocks_.size() > 1 && statement.indent <= blocks_.back().indent) blocks_.pop_back();
     const SourceTokens tokens = statement.tokens.subspan(statement.tokens[0].is("async") ? 1 : 0);
@@ -74,7 +90,11 @@ class Outliner {
     block.indent = statement.indent;
     block.is_skipped = block.is_skipped || is_never_imported(tokens);
     block.is_opt_in = block.is_opt_in || is_opt_in(tokens);
-    if (is_definition) block.body = body_named(tokens[1].value);
+    if (tokens[0].is("class") && tokens.size() > 1) block.class_name = tokens[1].value;
+    if (is_definition) {
+      const bool runs_on_creation = tokens[1].is("__init__") || tokens[1].is("__enter__");
+      block.body = body_named(runs_on_creation ? block.class_name : tokens[1].value);
+    }
     blocks_.push_back(block);
   }
 
@@ -104,6 +124,7 @@ class Outliner {
     size_t body = 0;
     bool is_skipped = false;
     bool is_opt_in = false;
+    std::string_view class_name;
   };
 
   size_t body_named(std::string_view name) {
@@ -127,13 +148,21 @@ class Outliner {
 
   /// Arguments come before the call that takes them.
   void read_expression(SourceTokens tokens) {
-    for (const SourceToken& token : tokens) {
-      if (token.kind == SourceToken::Kind::text) add({SourceStep::Kind::text, token.value});
-    }
+    if (may_open_libraries_) read_literals(tokens);
     for (size_t at = tokens.size() - 1; at-- > 0;) {
       constexpr size_t longest_call = 200;
       if (tokens[at].kind != SourceToken::Kind::word || !tokens[at + 1].is("(")) continue;
       read_call(tokens.subspan(at, std::min(longest_call, tokens.size() - at)));
+    }
+  }
+
+  void read_literals(SourceTokens tokens) {
+    std::optional<bool> is_about_libraries;
+    for (const SourceToken& token : tokens) {
+      if (token.kind != SourceToken::Kind::text || !could_name_library(token.value)) continue;
+      const bool is_plain = has_text(token.value, ".so") || has_text(token.value, "lib");
+      if (!is_plain && !is_about_libraries) is_about_libraries = speaks_of_libraries(tokens);
+      if (is_plain || *is_about_libraries) add({SourceStep::Kind::text, token.value});
     }
   }
 
@@ -143,8 +172,10 @@ class Outliner {
       if (call.size() > 2 && call[2].kind == SourceToken::Kind::text) add_import(std::string(call[2].value));
     } else if (function == "setdlopenflags") {
       if (!blocks_.back().is_opt_in) add({SourceStep::Kind::set_flags, function});
+    } else if (function == "dlopen" && mentions(call, "RTLD_LAZY") && !mentions(call, "RTLD_GLOBAL")) {
+      return;  // Unlike ctypes, cffi then really leaves functions unbound.
     } else if (is_named_as_opener(function)) {
-      const bool has_mode = is_dlopen_wrapper(function) && has_second_argument(call) && !mentions(call, "RTLD_LOCAL");
+      const bool has_mode = is_dlopen_wrapper(function) && has_mode_argument(call) && !mentions(call, "RTLD_LOCAL");
       const bool is_global = has_mode || mentions(call, "RTLD_GLOBAL");
       add({is_global ? SourceStep::Kind::open_global : SourceStep::Kind::open, function});
       opens_libraries_ = true;
@@ -156,8 +187,8 @@ class Outliner {
   std::vector<SourceStep> kept_steps(const Body& body) const {
     std::vector<SourceStep> steps;
     for (const auto& [kind, value, import] : body.drafts) {
-      if (kind == SourceStep::Kind::call && !body_by_name_.contains(value)) continue;
-      if (kind == SourceStep::Kind::text && !(opens_libraries_ && could_name_library(value))) continue;
+      if (kind == SourceStep::Kind::call && &body != bodies_.data() && !body_by_name_.contains(value)) continue;
+      if (kind == SourceStep::Kind::text && !opens_libraries_) continue;
       steps.push_back({kind, kind == SourceStep::Kind::import ? imports_[import] : std::string(value)});
     }
     return steps;
@@ -167,13 +198,14 @@ class Outliner {
   std::vector<Body> bodies_ = std::vector<Body>(1);  // The first is the file's own.
   std::unordered_map<std::string_view, size_t> body_by_name_;
   std::vector<std::string> imports_;
+  const bool may_open_libraries_;  // A quick test, which spares most files the work on literals.
   bool opens_libraries_ = false;
 };
 
 }  // namespace
 
 SourceOutline outline_of(std::string_view source) {
-  Outliner outliner;
+  Outliner outliner(source);
   for_each_statement(source, [&](const Statement& statement) { outliner.read(statement); });
   return outliner.outline();
 }

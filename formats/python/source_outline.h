@@ -18,7 +18,7 @@ struct SourceStep {
   enum class Kind {
     import,       // `value` has a leading dot for each level of a relative import. It may name no module at all.
     text,         // A literal that may name a library. Only a file that opens libraries has these.
-    call,         // Of a function of this file.
+    call,         // Of a function or class of this file; outside functions, of any.
     open,         // A call of `value`, which is `CDLL`, `dlopen` or a name such as `load_library`.
     open_global,  // The same, in a mode that may share the library's symbols (RTLD_GLOBAL).
     set_flags,    // `sys.setdlopenflags`, unless only an environment variable turns it on.
@@ -31,7 +31,7 @@ struct SourceStep {
 };
 
 struct SourceFunction {
-  std::string name;  // Without its class. Methods that share a name are one function.
+  std::string name;  // Methods that share a name are one function. `__init__` and `__enter__` have their class's.
   std::vector<SourceStep> steps;
 };
 

@@ -70,6 +70,8 @@ TEST(Audit, SymbolVersionsFollowTheLoader) {
   };
   ElfFile library = plain_library();
   EXPECT_THAT(codes_with(library), IsEmpty());
+  library.dynamic.push_back({DT_VERDEF, 0});
+  EXPECT_THAT(codes_with(library), ElementsAre("library-version"));
   library.version_definitions = {"A_1"};
   EXPECT_THAT(codes_with(library), ElementsAre("library-version"));
   EXPECT_THAT(codes_with(library, "musllinux_1_2_x86_64"), IsEmpty());

@@ -1,6 +1,4 @@
 // The reader of Python sources, and that of C++ symbol names. Both take any bytes.
-#include <algorithm>
-
 #include "formats/elf/mangling.h"
 #include "formats/python/source_outline.h"
 #include "tests/fuzz/fuzz.h"
@@ -11,8 +9,6 @@ namespace {
 void try_source(std::string_view source) {
   const SourceOutline outline = outline_of(source);
   for (const SourceStep& step : outline.on_import) {
-    const bool is_own = std::ranges::count(outline.functions, step.value, &SourceFunction::name) == 1;
-    require(step.kind != SourceStep::Kind::call || is_own, "a call is of one function of the file");
     require(step.kind != SourceStep::Kind::text || outline.opens_libraries, "only an opener has literals");
   }
   if (source.starts_with("\xEF\xBB\xBF")) return;

@@ -65,7 +65,7 @@ def test_bundled_libraries_and_abi3t_count_too(tmp_path):
 
 
 def test_other_tags_may_use_all_of_python(tmp_path):
-    assert findings(wheel_of(tmp_path, "cp312-cp312", {MODULE: binary(tmp_path, imports=UNSTABLE)})) == []
+    assert findings(wheel_of(tmp_path, "cp311-cp311", {MODULE: binary(tmp_path, imports=UNSTABLE)})) == []
 
 
 def test_what_abi3audit_refuses_and_yet_loads_is_a_note(tmp_path):

@@ -89,7 +89,7 @@ def test_a_name_that_musl_reserves(tmp_path):
     module = extension(tmp_path / "_ext.so", CALLS_LEAF, library, elf.rpath(f"$ORIGIN:{library.parent}"), cc=musl.CC)
     shipped = repair(make_wheel(tmp_path, {EXTENSION: module, "demo/libutil.so": library}), tmp_path)
     assert not loads(shipped, tmp_path / "shipped", musl.CC)
-    assert codes(shipped) == {"unloadable"}
+    assert codes(shipped) == {"unloadable", "symbol-missing"}
     assert loads(repair(make_wheel(tmp_path, {EXTENSION: module}), tmp_path), tmp_path / "bundled", musl.CC)
 
 

@@ -308,7 +308,7 @@ def module_unused(folder):
 
 @trigger("warning")
 def torch_unpinned(folder):
-    return *abi.unpinned_torch_extension(folder), "--ignore=symbol-unproven"
+    return abi.unpinned_torch_extension(folder), "--ignore=symbol-unproven"
 
 
 @trigger("warning")
