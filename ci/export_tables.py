@@ -152,7 +152,7 @@ def libraries(package: Package, pattern: str) -> list[Path]:
 
 
 def versioned_table(packages: Iterable[Package], pattern: str) -> Table:
-    """The packages come oldest first. A name that the newest hides, such as `__pow_finite`, serves only with its version."""
+    """The packages come oldest first. A name that the newest hides, as `__pow_finite`, needs its version."""
     table = Table()
     is_hidden: dict[tuple[str, str], bool] = {}
     for package in packages:

@@ -15,7 +15,7 @@ struct KnownLibraries {
   std::string_view symbols;
 };
 
-constexpr KnownLibraries known_libraries[] = {
+constexpr KnownLibraries libraries_known_by_name[] = {
     {"libcuda[.-]*", "cu[A-Z]* cudbg*"},
     {"libcudart[.-]*", "cuda[A-Z]* __cuda*"},
     {"libcublas*", "cublas* cuda[A-Z]*"},
@@ -56,7 +56,8 @@ struct PatternRow {
 
 std::vector<PatternRow> pattern_rows() {
   std::vector<PatternRow> rows;
-  for (const auto& [libraries, symbols] : known_libraries) rows.push_back({split(libraries, ' '), split(symbols, ' ')});
+  for (const auto& [libraries, symbols] : libraries_known_by_name)
+    rows.push_back({split(libraries, ' '), split(symbols, ' ')});
   return rows;
 }
 

@@ -71,7 +71,7 @@ void find_python_owners(OwnerSearch& search) {
     for (const Distribution& distribution : installed_distributions({folder})) {
       try {
         for (const std::string& file : distribution.files()) {
-          const std::string path = join_path(folder, file);
+          const std::string path = distribution.location(file);
           if (search.unowned.contains(path)) search.claim(path, python_package(distribution));
         }
       } catch (const Error& error) {

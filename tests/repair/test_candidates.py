@@ -6,7 +6,7 @@ from support.declared import codes, manifest
 from support.importing import calling, defining
 from support.repairs import installed_value, new_folder, refused, wheel_with
 from support.tool import truewheel
-from support.wheels import only_wheel
+from support.wheels import make_wheel, only_wheel
 
 USER = "int added(void); int kept(void); int value(void) { return added() + kept(); }"
 
@@ -49,6 +49,14 @@ def test_it_fails_when_no_candidate_has_them(declared, tmp_path):
     old = build(tmp_path / "lib", "kept")
     flags = [manifest(tmp_path, '[[library]]\nname = "libx.so.1"')] if declared else []
     refused(wheel, tmp_path, *flags, naming=["`added`", old], env={"LD_LIBRARY_PATH": old.parent})
+
+
+def test_it_warns_when_a_host_may_have_them(tmp_path):
+    library = build(tmp_path / "lib", "kept")
+    plugin = elf.library(tmp_path / "plug.so", USER, library, elf.rpath(library.parent))
+    said = truewheel("repair", "-w", new_folder(tmp_path), make_wheel(tmp_path, {"demo/plug.so": plugin})).stderr
+    assert "uses `added`" in said
+    assert f"No build of `{library}`" in said
 
 
 def test_a_fault_that_no_library_could_mend_is_printed(tmp_path):

@@ -44,6 +44,7 @@ def assert_verdict(folder, wheel, base, works, code):
         ({"__init__": "try: from base import (\n  other,  # why\n)\nexcept ImportError: pass"}, True),
         ({"__init__": "from . import first, _ext", "first": "import base"}, True),
         ({"__init__": "def start():\n    import base\nstart()\nfrom . import _ext"}, True),
+        ({"__init__": "from .boot import start\nstart()", "boot": "def start():\n  import base"}, True),
         ({"__init__": "import importlib; importlib.import_module('base')"}, True),
         ({"__init__": "", "api": "import base\nfrom . import _ext", "test_it": "from . import _ext"}, True),
         ({"__init__": "", "api": "def f():\n    import base\n    from . import _ext\nf()"}, True),
@@ -83,6 +84,9 @@ def test_what_the_package_imports_first(sources, works, built, tmp_path):
         ({"__init__": ""}, False),
         ({"__init__": "", "inner": "from . import _C"}, False),
         ({"__init__": "NAME = 'libcore.so.1'"}, False),
+        ({"__init__": CTYPES + "import logging\nlogging.getLogger('core')\nctypes.CDLL(None)"}, False),
+        ({"__init__": CTYPES + "path = os.path.join('core', 'x')\nctypes.CDLL('libm.so.6')"}, False),
+        ({"__init__": CTYPES + "ctypes.CDLL(None if os.sep == '/' else 'libcore.dll')"}, False),
         ({"__init__": CTYPES + "def load():\n  ctypes.CDLL(here + '/lib/libcore.so.1')"}, False),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.cache import download, environment, site_packages
 from support.declared import findings
-from support.importing import cxx_object, module, portable_wheel, unpacked
+from support.importing import calling, cxx_object, module, portable_wheel, unpacked
 from support.repairs import EXTENSION
 from support.tool import run
 
@@ -81,6 +81,22 @@ def test_the_old_string_abi_is_diagnosed(abi, torch, tmp_path):
     ]
     assert bool(errors) != bool(abi)
     assert all("has only for the other `std::string` ABI" in error["message"] for error in errors)
+
+
+@pytest.mark.parametrize(
+    ("linked", "symbol", "expected"),
+    [
+        ("torch/lib/libc10.so", "_ZN2at15get_num_threadsEv", "symbol-missing"),
+        ("nvidia/cu13/lib/libcusolver.so.12", "cusolverDnCreate", "import-order"),
+    ],
+)
+def test_what_importing_torch_loads_and_what_it_keeps_local(linked, symbol, expected, torch, tmp_path):
+    ext = module(tmp_path / "_ext.so", calling(symbol), site_packages(torch) / linked)
+    wheel = portable_wheel(tmp_path, {"demo/__init__.py": "import torch", EXTENSION: ext}, requires=[inputs.TORCH])
+    assert (loaded_after_torch(torch, ext).returncode == 0) == (expected == "import-order")
+    found = findings(wheel, "--site-packages", site_packages(torch))
+    assert with_code(found, expected)
+    assert any(finding["severity"] == "error" for finding in found) == (expected == "symbol-missing")
 
 
 def test_mkls_kernels_find_their_opener_loaded():

@@ -100,6 +100,13 @@ def test_the_other_string_abi(signature, module_abi, tmp_path):
     assert f"-D_GLIBCXX_USE_CXX11_ABI={1 - module_abi}" in truewheel("check", wheel, status=1).stdout
 
 
+def test_the_other_string_abi_in_a_template(tmp_path):
+    defined = "template <class T> void f(T) {} template void f(std::string);"
+    used = "template <class T> void f(T); auto* use = &f<std::string>;"
+    wheel = cxx_pair(tmp_path, defined, used, module_flags=["-D_GLIBCXX_USE_CXX11_ABI=0"])
+    assert "the other `std::string` ABI" in only(wheel, "symbol-missing")
+
+
 @pytest.mark.parametrize(
     ("defined", "used", "said"),
     [
@@ -187,6 +194,9 @@ def test_a_helper_is_bound_for_each_module_that_loads_it(tmp_path):
     [
         ("libcuda.so.1", "cuInit", set()),
         ("libcuda.so.1", "lost", {"symbol-missing"}),
+        ("libcuda.so.1", "cutlass_scaled_mm", {"symbol-missing"}),
+        ("libcuda.so.1", "cublasCreate_v2", {"symbol-missing"}),
+        ("libcudart.so.13", "cuTensorMapEncodeTiled", {"symbol-missing"}),
         ("libvendor.so.1", "lost", {"symbol-unproven"}),
     ],
 )
@@ -221,9 +231,12 @@ OPEN = "import ctypes, os, sys\nhere = os.path.dirname(__file__)\n"
         ("ctypes.CDLL(here + '/libf.so', os.RTLD_NOW | os.RTLD_GLOBAL)\nfrom . import _ext", True),
         ("ctypes.CDLL(os.path.join(here, ''.join('l i b f . s o'.split())), ctypes.RTLD_GLOBAL)", True),
         ("sys.setdlopenflags(os.RTLD_LAZY)", True),
+        ("__all__ = ['_ext']\nctypes.CDLL(here + '/l' + 'ibf.s' + 'o', 256)", True),
+        ("class A:\n  def __init__(a): ctypes.CDLL(here + '/libf.so', 256)\nA()", True),
+        ("def f(): ctypes.CDLL(here + '/libf.so', 256)\nglobals()['f']()", True),
         ("ctypes.CDLL(os.path.join(here, 'libf.so'))", False),
         ("from . import _ext\nctypes.CDLL(here + '/libf.so', mode=ctypes.RTLD_GLOBAL)", False),
-        ("def never():\n    ctypes.CDLL(here + '/libf.so', mode=ctypes.RTLD_GLOBAL)", False),
+        ("ctypes.CDLL('libc.so.6', use_errno=True)", False),
         ("if os.getenv('DEMO_LAZY'):\n    sys.setdlopenflags(os.RTLD_LAZY)", False),
     ],
 )
@@ -238,10 +251,12 @@ def test_symbols_that_the_package_makes_global(init, works, tmp_path):
     only(wheel, "symbol-unproven" if works else "symbol-missing")
 
 
-@pytest.mark.parametrize(("name", "expected"), [("base", "symbol-unproven"), ("numpy", "symbol-missing")])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("paddle", "symbol-unproven"), ("numpy", "symbol-missing"), ("json", "symbol-missing")]
+)
 def test_a_requirement_that_was_not_given_may_share_symbols(name, expected, tmp_path):
     members = {"demo/__init__.py": f"import {name}", EXTENSION: module(tmp_path / "_ext.so", calling("f"))}
-    only(portable_wheel(tmp_path, members, requires=[name]), expected)
+    only(portable_wheel(tmp_path, members, requires=["paddlepaddle", "numpy"]), expected)
 
 
 @pytest.mark.parametrize(
@@ -261,6 +276,28 @@ def test_a_program_binds_calls_when_it_makes_them(binding, expected, tmp_path):
     wheel = portable_wheel(tmp_path, {"demo/tool": tool, "demo/libx.so": elf.library(library, "")})
     assert (run(tool, status=None).returncode == 0) == (expected == "symbol-unproven")
     only(wheel, expected)
+
+
+def test_a_wheel_of_one_plugin_may_have_its_host_elsewhere(tmp_path):
+    only(
+        portable_wheel(tmp_path, {"demo/plug.so": elf.library(tmp_path / "plug.so", calling("host"))}),
+        "symbol-unproven",
+    )
+
+
+def test_a_name_that_glibc_now_hides_needs_its_version(tmp_path):
+    wheel = portable_wheel(tmp_path, {EXTENSION: module(tmp_path / "_ext.so", calling("__pow_finite"))})
+    assert "undefined symbol: __pow_finite" in import_failure(tmp_path, wheel)
+    only(wheel, "symbol-missing")
+
+
+@pytest.mark.parametrize("name", ["lib_ext.so", "_ext.so.1.0", "_extd.so", "_ext.pyd"])
+def test_a_module_under_a_name_that_python_does_not_look_for(name, tmp_path):
+    members = {f"demo/{name}": module(tmp_path / "_ext.so", "")}
+    assert findings(portable_wheel(tmp_path, {**members, "demo/__init__.py": ""})) == []
+    wheel = portable_wheel(tmp_path, {**members, "demo/__init__.py": "from . import _ext"})
+    assert "cannot import name '_ext'" in import_failure(tmp_path, wheel)
+    assert f"does not look for it in `demo/{name}`" in only(wheel, "python-abi")
 
 
 def test_an_optional_member_gets_a_note(tmp_path):
