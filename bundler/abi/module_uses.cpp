@@ -1,12 +1,14 @@
 #include "bundler/abi/module_uses.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/errors/error.h"
 #include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "formats/python/certain_imports.h"
 #include "formats/python/import_statement.h"
 #include "formats/python/installed_path.h"
 
@@ -18,20 +20,15 @@ constexpr std::string_view path_openers[] = {
     "dlopen", "load_dynamic", "ExtensionFileLoader", "spec_from_file_location"};
 
 struct SourceFacts {
-  std::set<std::string> certain_imports;
   std::set<std::string_view> imported_words;
   std::vector<std::string_view> literals;
   bool opens_paths = false;
 };
 
-SourceFacts facts_of_source(std::string_view text, const std::string& folder) {
-  const std::string package = replace_all(folder, "/", ".");
+SourceFacts facts_of_source(std::string_view text) {
   SourceFacts facts;
   for_each_statement(text, [&](const Statement& statement) {
     const std::vector<std::string> imports = modules_imported_by(statement.tokens);
-    for (const std::string& name : imports) {
-      if (statement.indent == 0) facts.certain_imports.insert(absolute_module_name(name, package));
-    }
     for (const SourceToken& token : statement.tokens) {
       if (token.kind == SourceToken::Kind::text) {
         if (!has_text(token.value, " ")) facts.literals.push_back(token.value);  // The others are prose.
@@ -66,18 +63,21 @@ void ModuleUses::read_source(const std::string& member) {
     return;
   }
   const std::string folder = relative_path(site_path(""), folder_of(installed_path(member)));
-  const SourceFacts facts = facts_of_source(text, folder);
+  const SourceFacts facts = facts_of_source(text);
   const auto some_literal_has = [&](std::string_view part) {
     return std::ranges::any_of(facts.literals, [&](std::string_view literal) { return has_text(literal, part); });
   };
   if (facts.opens_paths) opens_paths_ = true;
 
   const bool is_package = folder.empty() || base_name(member) == "__init__.py";
+  std::optional<std::set<std::string>> certain;
   for (const ExtensionModule& module : modules_) {
     if (!has_text(text, module.name)) continue;
     if (some_literal_has(module.name)) record(module, facts.opens_paths ? ModuleUse::opened : ModuleUse::mentioned);
-    if (facts.imported_words.contains(module.name)) record(module, ModuleUse::mentioned);
-    if (is_in_site_packages(module.path) && facts.certain_imports.contains(module.full_name())) {
+    if (!facts.imported_words.contains(module.name)) continue;
+    record(module, ModuleUse::mentioned);
+    if (!certain) certain = certain_imports(text, replace_all(folder, "/", "."), ImportFailure::not_found);
+    if (is_in_site_packages(module.path) && certain->contains(module.full_name())) {
       record(module, is_package ? ModuleUse::imported_by_package : ModuleUse::imported);
     }
   }

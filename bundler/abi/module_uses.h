@@ -13,8 +13,8 @@ namespace truewheel {
 enum class ModuleUse {
   unmentioned,
   maybe_opened,         // The code opens files by a path that it builds, as from `_C*.so`.
-  mentioned,            // It is imported in a `try`, an `if` or a function, or its name is in a literal.
-  imported,             // Some file imports it unconditionally.
+  mentioned,            // Its import may fail or be passed over, or its name is in a literal.
+  imported,             // Some file cannot do without it.
   imported_by_package,  // An `__init__.py` does, or a module at the top.
   opened,               // A file that opens libraries by their paths has its name in a literal.
 };

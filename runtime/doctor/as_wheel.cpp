@@ -20,16 +20,11 @@ constexpr std::string_view scheme_of_prefix = "installed.data/data/";
 
 /// Nothing for a file outside the environment.
 std::optional<std::string> member_for(const std::string& recorded) {
-  if (!recorded.starts_with("../") && !recorded.starts_with('/')) return recorded;
+  if (!recorded.starts_with("../")) return recorded;
   const std::string prefix = site_path(way_to_prefix) + "/";
   const std::string path = site_path(recorded);
-  if (recorded.starts_with('/') || !path.starts_with(prefix)) return std::nullopt;
+  if (!path.starts_with(prefix)) return std::nullopt;
   return join_path(scheme_of_prefix.substr(0, scheme_of_prefix.size() - 1), path.substr(prefix.size()));
-}
-
-std::string recorded_for(const std::string& member) {
-  if (!member.starts_with(scheme_of_prefix)) return member;
-  return relative_path(site_path(""), installed_path(member));
 }
 
 std::vector<std::string> tags_in(const std::string& wheel_info, size_t part) {
@@ -111,13 +106,6 @@ MemberAccess access_on_disk(const Installed& installed) {
           }};
 }
 
-const DiskFile* file_named(const std::string& recorded, const Installed& installed, const MachineLoader& loader) {
-  for (const InstalledBinary& binary : installed.binaries) {
-    if (binary.row.path == recorded) return loader.file_of(binary);
-  }
-  return nullptr;
-}
-
 /// The audit knows only the libraries that every machine has. This one's may be newer, or preloaded.
 bool binds_here(const DiskFile& file, const MachineLoader& loader) {
   return std::ranges::all_of(loader.loads(), [&](const Load& load) {
@@ -145,15 +133,25 @@ bool is_tagged_for_one_platform(const Installed& installed) {
 
 }  // namespace
 
+AsWheel as_wheel(const Installed& installed, const InstalledSet& lenders, const Environment& environment) {
+  std::vector<Distribution> others;
+  for (const Installed& other : environment.installed) {
+    if (&other != &installed && !other.record.empty()) others.push_back(other.distribution);
+  }
+  return {contents_here(installed, lenders, environment), access_on_disk(installed), std::move(others)};
+}
+
+std::string recorded_for(const std::string& member) {
+  if (!member.starts_with(scheme_of_prefix)) return member;
+  return relative_path(site_path(""), installed_path(member));
+}
+
 std::vector<Finding> audit_as_wheel(const Installed& installed, const InstalledSet& lenders,
                                     const Environment& environment) {
-  AuditOptions options{.installed = std::vector<Distribution>(), .check_isa = false};
-  for (const Installed& other : environment.installed) {
-    if (&other != &installed && !other.record.empty()) options.installed->push_back(other.distribution);
-  }
   Findings findings;
   const auto audit = [&] {
-    audit_binaries(contents_here(installed, lenders, environment), access_on_disk(installed), options, findings);
+    AsWheel wheel = as_wheel(installed, lenders, environment);
+    audit_binaries(wheel.contents, wheel.access, {.installed = std::move(wheel.others), .check_isa = false}, findings);
   };
   succeeds(FindingCode::distribution_unread, findings, audit);
 
@@ -168,7 +166,7 @@ std::vector<Finding> audit_as_wheel(const Installed& installed, const InstalledS
 
 bool matters_here(const Finding& finding, const Installed& installed, const Environment& environment) {
   const MachineLoader& loader = environment.loader;
-  const auto file = [&] { return file_named(finding.member, installed, loader); };
+  const auto file = [&] { return loader.file_of(installed, finding.member); };
   switch (finding.code) {
     case FindingCode::cuda_majors:
     case FindingCode::distribution_unread:
@@ -192,6 +190,17 @@ bool matters_here(const Finding& finding, const Installed& installed, const Envi
     default:
       return false;
   }
+}
+
+const DiskFile* file_stopped_by(const Finding& finding, const Installed& installed, const MachineLoader& loader) {
+  constexpr FindingCode codes[] = {FindingCode::symbol_missing, FindingCode::unloadable, FindingCode::executable_stack,
+                                   FindingCode::page_alignment};
+  return finding.is_error() && contains(codes, finding.code) ? loader.file_of(installed, finding.member) : nullptr;
+}
+
+void add_as_optional(const Finding& finding, Findings& findings) {
+  findings.add(FindingCode::plugin_unmet, finding.member, finding.message, finding.subjects).cause =
+      finding.kind().name;
 }
 
 void add_for_user(const Finding& finding, Findings& findings) {

@@ -4,6 +4,7 @@
 #include "base/system/parallel.h"
 #include "base/text/spelling.h"
 #include "formats/python/requirement.h"
+#include "runtime/doctor/arrivals.h"
 #include "runtime/doctor/as_wheel.h"
 #include "runtime/doctor/binding_audit.h"
 #include "runtime/doctor/file_audit.h"
@@ -47,18 +48,42 @@ WheelFindings audit_as_wheels(const InstalledSet& audited, const Lenders& lender
   return found;
 }
 
-Diagnosis diagnose(const InstalledSet& audited, const Lenders& lenders, const Environment& environment) {
-  Diagnosis diagnosis;
-  const WheelFindings of_wheels = audit_as_wheels(audited, lenders, environment);
+std::set<const DiskFile*> broken_files(const WheelFindings& of_wheels, const Environment& environment) {
+  std::set<const DiskFile*> broken;
   for (const auto& [installed, findings] : of_wheels) {
     for (const Finding& finding : findings) {
-      if (matters_here(finding, *installed, environment)) add_for_user(finding, diagnosis[installed]);
+      const DiskFile* file = file_stopped_by(finding, *installed, environment.loader);
+      if (file != nullptr && !broken.contains(file) && matters_here(finding, *installed, environment))
+        broken.insert(file);
     }
-    audit_lender_versions(*installed, lenders.at(installed), diagnosis[installed]);
   }
-  Essentials essentials(environment.loader);
+  return broken;
+}
+
+void add_wheel_findings(const WheelFindings& of_wheels, const Environment& environment, Essentials& essentials,
+                        Diagnosis& diagnosis) {
+  for (const auto& [installed, findings] : of_wheels) {
+    for (const Finding& finding : findings) {
+      if (!matters_here(finding, *installed, environment)) continue;
+      const DiskFile* file = file_stopped_by(finding, *installed, environment.loader);
+      if (file != nullptr && essentials.is_dispensable(*file)) {
+        add_as_optional(finding, diagnosis[installed]);
+      } else {
+        add_for_user(finding, diagnosis[installed]);
+      }
+    }
+  }
+}
+
+Diagnosis diagnose(const InstalledSet& audited, const Lenders& lenders, Arrivals& arrivals,
+                   const Environment& environment) {
+  Diagnosis diagnosis;
+  const WheelFindings of_wheels = audit_as_wheels(audited, lenders, environment);
+  Essentials essentials(environment.loader, broken_files(of_wheels, environment));
+  add_wheel_findings(of_wheels, environment, essentials, diagnosis);
+  audit_lender_versions(audited, lenders, environment, diagnosis);
   audit_loads(environment, of_wheels, essentials, diagnosis);
-  audit_bindings(environment, audited, essentials, diagnosis);
+  audit_bindings(environment, audited, essentials, arrivals, diagnosis);
   audit_files(environment.installed, audited, diagnosis);
   audit_runtimes(environment.loader, audited, diagnosis[nullptr]);
   return diagnosis;
@@ -74,9 +99,11 @@ bool examine_environment(const DoctorJob& job) {
 
   DoctorReport report{python, machine_facts(loader), torch_facts(installed)};
   const Environment environment{python, installed, loader, report.machine.libc_version};
+  Arrivals arrivals(environment);
+  follow_import_order(arrivals, loader);
   const Lenders lenders = lenders_in(environment);
   report.audited = with_lenders(chosen, lenders);
-  report.diagnosis = diagnose(report.audited, lenders, environment);
+  report.diagnosis = diagnose(report.audited, lenders, arrivals, environment);
 
   print_data(job.format == OutputFormat::json ? doctor_json(report) : doctor_text(report));
   return report.passed();

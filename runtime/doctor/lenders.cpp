@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text/text.h"
+#include "formats/python/marker.h"
 #include "formats/python/site_packages.h"
 #include "formats/python/specifier.h"
 
@@ -29,6 +30,38 @@ InstalledSet possible_lenders(const Installed& borrower, const std::string& name
   InstalledSet required = all_required_by(borrower, environment.installed);
   std::erase_if(required, [&](const Installed* each) { return !owners.contains(each); });
   return required.empty() ? owners : required;
+}
+
+MarkerVariables marker_variables_here(const Environment& environment) {
+  MarkerVariables variables{{"extra", {""}},
+                            {"os_name", {"posix"}},
+                            {"platform_machine", {std::string(environment.loader.target().architecture->name)}},
+                            {"platform_system", {"Linux"}},
+                            {"sys_platform", {"linux"}}};
+  const Python& python = environment.python;
+  const std::vector<std::string> numbers = split(python.version, '.');
+  if (numbers.size() > 1) variables["python_version"] = {numbers[0] + "." + numbers[1]};
+  if (numbers.size() == 2) variables["python_full_version"] = {python.version + ".0", python.version + ".99"};
+  if (numbers.size() > 2) variables["python_full_version"] = {python.version};
+  if (!python.implementation.empty()) variables["implementation_name"] = {python.implementation};
+  if (python.implementation == "cpython") variables["platform_python_implementation"] = {"CPython"};
+  if (python.implementation == "pypy") variables["platform_python_implementation"] = {"PyPy"};
+  return variables;
+}
+
+void audit_lender_version(const Distribution& lender, const std::vector<Requirement>& requirements,
+                          Findings& findings) {
+  std::vector<std::string> unmet;
+  for (const Requirement& requirement : requirements) {
+    if (requirement.name == lender.name && !specifier_allows(requirement.specifier, lender.version)) {
+      add_unique(unmet, requirement.name + requirement.specifier);
+    }
+  }
+  if (unmet.empty()) return;
+  findings.add(
+      FindingCode::requirement_unmet, "",
+      fmt::format("it requires {}, but takes libraries from {} {}", join_quoted(unmet), lender.name, lender.version),
+      {lender.name});
 }
 
 }  // namespace
@@ -68,22 +101,22 @@ InstalledSet all_required_by(const Installed& installed, const std::vector<Insta
   });
 }
 
-void audit_lender_versions(const Installed& borrower, const InstalledSet& lenders, Findings& findings) {
-  if (lenders.empty()) return;
-  const std::vector<Requirement> requirements = requirements_of(borrower.distribution.metadata());
-  for (const Installed* lender : lenders) {
-    // Markers choose among several requirements of one name. It is enough that one of them is met.
-    std::vector<std::string> unmet;
-    bool is_allowed = false;
-    for (const Requirement& requirement : requirements) {
-      if (requirement.name != lender->distribution.name || !extras_in_marker(requirement.marker).empty()) continue;
-      is_allowed = is_allowed || specifier_allows(requirement.specifier, lender->distribution.version);
-      add_unique(unmet, requirement.name + requirement.specifier);
+std::vector<Requirement> requirements_here(const Installed& installed, const Environment& environment) {
+  const MarkerVariables variables = marker_variables_here(environment);
+  std::vector<Requirement> requirements = installed.distribution.requirements();
+  std::erase_if(requirements,
+                [&](const Requirement& each) { return evaluate_marker(each.marker, variables) != Truth::yes; });
+  return requirements;
+}
+
+void audit_lender_versions(const InstalledSet& audited, const Lenders& lenders, const Environment& environment,
+                           Diagnosis& diagnosis) {
+  for (const Installed* borrower : audited) {
+    if (lenders.at(borrower).empty()) continue;
+    const std::vector<Requirement> requirements = requirements_here(*borrower, environment);
+    for (const Installed* lender : lenders.at(borrower)) {
+      audit_lender_version(lender->distribution, requirements, diagnosis[borrower]);
     }
-    if (is_allowed || unmet.empty()) continue;
-    findings.add(FindingCode::requirement_unmet, "",
-                 "it requires " + join_quoted(unmet) + ", but takes libraries from " + lender->label(),
-                 {lender->distribution.name});
   }
 }
 

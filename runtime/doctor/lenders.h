@@ -18,7 +18,11 @@ InstalledSet with_lenders(InstalledSet chosen, const Lenders& lenders);
 /// What it requires, directly or not, under any marker or extra.
 InstalledSet all_required_by(const Installed& installed, const std::vector<Installed>& all);
 
-/// A lender of a version that the borrower does not allow.
-void audit_lender_versions(const Installed& borrower, const InstalledSet& lenders, Findings& findings);
+/// Its requirements whose markers are known to hold here, without extras.
+std::vector<Requirement> requirements_here(const Installed& installed, const Environment& environment);
+
+/// Lenders of a version that their borrower does not allow.
+void audit_lender_versions(const InstalledSet& audited, const Lenders& lenders, const Environment& environment,
+                           Diagnosis& diagnosis);
 
 }  // namespace truewheel

@@ -8,7 +8,6 @@
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/mangling.h"
 #include "formats/elf/symbol_versions.h"
-#include "formats/python/site_packages.h"
 #include "runtime/doctor/lenders.h"
 
 namespace truewheel {
@@ -27,12 +26,14 @@ struct Occurrence {
 
 std::vector<Occurrence> occurrences_in(const MachineLoader& loader, const WheelFindings& audited) {
   std::vector<Occurrence> found;
-  std::map<std::tuple<const Installed*, const std::string*, const DiskFile*, const DiskFile*>, size_t> places;
+  std::map<std::tuple<const Installed*, const std::string*, const DiskFile*, const DiskFile*, const DiskFile*>, size_t>
+      places;
   for (const Load& load : loader.loads()) {
     for (const Link& link : load.links) {
       const Installed* charged = link.needer->owner != nullptr ? link.needer->owner : load.root->owner;
       if (!audited.contains(charged)) continue;
-      const auto [place, is_new] = places.try_emplace({charged, link.name, link.library, link.shadowed}, found.size());
+      const auto [place, is_new] =
+          places.try_emplace({charged, link.name, link.library, link.shadowed, link.forestalled}, found.size());
       if (is_new) found.push_back({charged, link});
       found[place->second].loads.push_back(&load);
     }
@@ -60,13 +61,10 @@ std::vector<std::string> symbols_lost(const Occurrence& occurrence, Libc libc) {
   return lost;
 }
 
-/// Requirements with a marker may be meant for other machines.
-std::string remedy_for_absence(const Installed& borrower, const std::vector<Installed>& installed) {
+std::string remedy_for_absence(const Installed& borrower, const Environment& environment) {
   std::vector<std::string> absent;
-  for (const Requirement& requirement : requirements_of(borrower.distribution.metadata())) {
-    if (requirement.marker.empty() && find_installed(installed, requirement.name) == nullptr) {
-      add_unique(absent, requirement.name);
-    }
+  for (const Requirement& requirement : requirements_here(borrower, environment)) {
+    if (find_installed(environment.installed, requirement.name) == nullptr) add_unique(absent, requirement.name);
   }
   const std::string remedy = "Install the distribution or the system package that has it.";
   return absent.empty() ? remedy : remedy + " Required, and not installed: " + join_quoted(absent) + ".";
@@ -82,7 +80,7 @@ class LoadAudit {
     const Link& link = occurrence.link;
     if (link.library != nullptr) {
       // By then an import has loaded an installed library of that name, so the search is never made.
-      if (!is_told(occurrence, FindingCode::import_order, *link.name)) audit_found(occurrence);
+      if (link.is_earlier || !is_told(occurrence, FindingCode::import_order, *link.name)) audit_found(occurrence);
     } else if (link.obstacle != nullptr) {
       audit_obstacle(occurrence);
     } else if (is_nvidia_driver(*link.name)) {
@@ -137,6 +135,11 @@ class LoadAudit {
 
   void audit_found(const Occurrence& occurrence) {
     const Link& link = occurrence.link;
+    if (link.forestalled != nullptr) note_forestalled(occurrence, *link.library, *link.forestalled);
+    if (link.shadowed != nullptr && may_be_forestalled(occurrence)) {
+      note_forestalled(occurrence, *link.shadowed, *link.library);
+      return;
+    }
     const auto report_lack = [&](FindingCode code, const std::string& what) {
       add_failure(code, occurrence,
                   fmt::format("`{}` needs {}, which {} lacks", link.needer->name(), what, found_library(link)),
@@ -156,10 +159,54 @@ class LoadAudit {
     report_lack(FindingCode::symbol_missing, fmt::format("the symbol `{}`{}", readable_symbol(lost.front()), others));
   }
 
+  bool may_be_forestalled(const Occurrence& occurrence) {
+    const auto opens_it = [&](const Load* load) {
+      return essentials_.may_open_first(*occurrence.link.shadowed, *load->root);
+    };
+    return !environment_.loader.is_settled(occurrence.link) && std::ranges::all_of(occurrence.loads, opens_it);
+  }
+
+  void note_forestalled(const Occurrence& occurrence, const DiskFile& installed, const DiskFile& of_variable) {
+    if (are_copies(installed, of_variable)) return;
+    add(FindingCode::import_order, occurrence,
+        fmt::format("`{}` gets {} only if the package has loaded it first: `LD_LIBRARY_PATH` leads to `{}`",
+                    occurrence.link.needer->name(), installed.label(), of_variable.name()))
+        .remedy = "Nothing is wrong if it does. Importing the package shows it.";
+  }
+
+  /// For a library that the search does not find.
+  void add_unless_hidden(FindingCode code, const Occurrence& occurrence, const std::string& message,
+                         std::string_view remedy, const std::string& cause = "") {
+    if (const Installed* lender = unread_lender(occurrence)) {
+      Finding& finding = add(FindingCode::distribution_unread, occurrence,
+                             fmt::format("{}, which was not found, but may come from {}, whose files are not known",
+                                         occurrence.needs(), lender->label()));
+      finding.remedy = "Nothing is wrong if that distribution loads it first. Importing the package shows it.";
+      finding.cause = lender->label();
+    } else {
+      add_failure(code, occurrence, message, remedy, cause);
+    }
+  }
+
+  /// One that the borrower requires or imports. What the tag promises is for the machine to have.
+  const Installed* unread_lender(const Occurrence& occurrence) {
+    const std::string& name = *occurrence.link.name;
+    if (most_lenient_policy(environment_.loader.target()).allows_library(name)) return nullptr;
+    for (const Installed& other : environment_.installed) {
+      if (other.unread.empty()) continue;
+      const std::string module = replace_all(other.distribution.name, "-", "_");
+      PythonCode& code = essentials_.code_of(*occurrence.charged);
+      const bool is_used = required_by(*occurrence.charged).contains(&other) || code.mentions("import " + module) ||
+                           code.mentions("from " + module);
+      if (&other != occurrence.charged && is_used && other.may_hide(name)) return &other;
+    }
+    return nullptr;
+  }
+
   void report_absent(const Occurrence& occurrence) {
-    add_failure(FindingCode::library_missing, occurrence,
-                occurrence.needs() + ", which neither the environment nor this machine has",
-                remedy_for_absence(*occurrence.charged, environment_.installed));
+    add_unless_hidden(FindingCode::library_missing, occurrence,
+                      occurrence.needs() + ", which neither the environment nor this machine has",
+                      remedy_for_absence(*occurrence.charged, environment_));
   }
 
   void audit_obstacle(const Occurrence& occurrence) {
@@ -188,9 +235,9 @@ class LoadAudit {
     } else if (base_name(copy.path) != *occurrence.link.name && !has_text(*occurrence.link.name, "/")) {
       report_absent(occurrence);  // No search finds a file by its SONAME.
     } else {
-      add_failure(FindingCode::library_unreachable, occurrence, message,
-                  "Import the package that loads that library first, or add its folder to `LD_LIBRARY_PATH`.",
-                  copy.owner->label());
+      add_unless_hidden(FindingCode::library_unreachable, occurrence, message,
+                        "Import the package that loads that library first, or add its folder to `LD_LIBRARY_PATH`.",
+                        copy.owner->label());
     }
   }
 

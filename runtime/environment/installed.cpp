@@ -27,17 +27,42 @@ bool is_editable(const Distribution& distribution) {
   return has_text(replace_all(own_text(distribution, "direct_url.json"), " ", ""), "\"editable\":true");
 }
 
+std::string recorded_from_site(const std::string& site, const std::string& absolute) {
+  const std::string as_spelt = relative_path(site, normal_path(absolute));
+  if (!as_spelt.starts_with("../")) return as_spelt;
+  const std::string folder = real_path(folder_of(absolute)).value_or(normal_path(folder_of(absolute)));
+  return relative_path(real_path(site).value_or(site), join_path(folder, base_name(absolute)));
+}
+
+/// RECORD may give absolute paths. All that follows takes paths from site-packages.
+void make_paths_relative(Installed& installed) {
+  const auto is_absolute = [](const RecordRow& row) { return row.path.starts_with('/'); };
+  if (std::ranges::none_of(installed.record, is_absolute)) return;
+  const Distribution read = installed.distribution;
+  std::vector<std::string> paths;
+  for (RecordRow& row : installed.record) {
+    if (is_absolute(row)) row.path = recorded_from_site(read.site, row.path);
+    paths.push_back(row.path);
+  }
+  installed.distribution =
+      Distribution(read.site, base_name(read.dist_info),
+                   {[paths] { return paths; }, [read](const std::string& path) { return read.text(path); },
+                    [read](const std::string& path) { return read.elf(path); }});
+}
+
 void read_record(Installed& installed) {
   const Distribution& distribution = installed.distribution;
   try {
     installed.record = parse_record(own_text(distribution, "RECORD"));
+    make_paths_relative(installed);
     distribution.metadata();  // Its failure, too, should come here.
     const std::string installer = lowercase(trim(own_text(distribution, "INSTALLER")));
     const bool is_of_system = installer.empty() && distribution.site.starts_with("/usr/lib");
     installed.keeps_record =
         !is_of_system && !any_glob_matches({"conda*", "debian", "dpkg", "rpm", "apk", "spack", "nix"}, installer);
     if (installed.record.empty()) installed.unread = "has no RECORD to list its files";
-    if (is_editable(distribution)) installed.unread = "is an editable install, whose files are in its source tree";
+    installed.is_editable = is_editable(distribution);
+    if (installed.is_editable) installed.unread = "is an editable install, whose files are in its source tree";
   } catch (const Error& error) {
     installed.record.clear();
     installed.unread = fmt::format("cannot be read: {}", error.what());
@@ -87,7 +112,24 @@ Installed egg_in(const std::string& site, const std::string& entry) {
 }  // namespace
 
 std::string Installed::path_of(const std::string& recorded) const {
-  return recorded.starts_with('/') ? recorded : join_path(distribution.site, recorded);
+  return join_path(distribution.site, recorded);
+}
+
+/// In site-packages, its files are taken to be in the folders that are named after it, if there are any.
+bool Installed::may_hide(const std::string& library) const {
+  if (unread.empty()) return false;
+  if (is_editable || !distribution.site.ends_with("-packages")) return true;
+  constexpr size_t most_entries = 100'000;
+  std::vector<std::string> queue;
+  for (const std::string& entry : list_folder(distribution.site)) {
+    if (!entry.ends_with("-info") && normal_name(stem_of(entry)) == distribution.name) queue.push_back(path_of(entry));
+  }
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const std::string path = queue[next];
+    if (stem_of(path) == stem_of(library) || next == most_entries) return true;
+    for (const std::string& entry : list_folder(path)) queue.push_back(join_path(path, entry));
+  }
+  return queue.empty();
 }
 
 std::vector<Installed> read_installed(const std::vector<std::string>& sites) {

@@ -27,11 +27,14 @@ struct Installed {
   std::string unread;
   /// Whether the disk should be as RECORD says. conda and the system's packagers move and patch files afterwards.
   bool keeps_record = true;
+  bool is_editable = false;
 
   /// "torch 2.16.0".
   std::string label() const { return distribution.name + " " + distribution.version; }
   /// On this machine.
   std::string path_of(const std::string& recorded) const;
+  /// Whether a library of that name could be among the files that are not known.
+  bool may_hide(const std::string& library) const;
 };
 
 /// Reads the tables of every binary, on all cores. A distribution that an earlier folder has too is left out.

@@ -53,6 +53,22 @@ bool holds_distributions(const std::string& folder) {
   return !list_folder(folder, "-info").empty() && is_folder(folder + "/.");
 }
 
+/// The nearest, down to `local/lib/python3.12/dist-packages`.
+std::optional<std::string> site_below(const std::string& folder) {
+  constexpr size_t deepest = 4;
+  constexpr size_t most_folders = 2000;
+  std::vector<std::pair<std::string, size_t>> queue{{folder, 0}};
+  for (size_t next = 0; next < std::min(queue.size(), most_folders); ++next) {
+    const auto [path, depth] = queue[next];
+    if (depth > 0 && path.ends_with("-packages")) return path;
+    if (depth == deepest) continue;
+    for (const std::string& entry : list_folder(path)) {
+      if (is_folder(join_path(path, entry))) queue.emplace_back(join_path(path, entry), depth + 1);
+    }
+  }
+  return std::nullopt;
+}
+
 void require_site(const std::string& folder) {
   list_named_folder(folder);
   if (!is_folder(folder)) refuse("`--site-packages`: `{}` is not a folder", folder);
@@ -60,6 +76,10 @@ void require_site(const std::string& folder) {
     refuse("`--site-packages`: `{}` is a virtual environment; pass `--python {}`", folder,
            join_path(folder, "bin/python"));
   }
+  if (!list_folder(folder, ".dist-info").empty() || !list_folder(folder, ".egg-info").empty()) return;
+  const std::optional<std::string> below = site_below(folder);
+  refuse("`--site-packages`: no distribution is installed in `{}`, which has no `.dist-info` folder{}", folder,
+         below ? fmt::format("; did you mean `{}`?", *below) : "");
 }
 
 /// From a path such as `PREFIX/lib/python3.13t/site-packages`.

@@ -5,8 +5,9 @@
 
 #include "base/system/file.h"
 #include "base/system/parallel.h"
+#include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "formats/python/import_statement.h"
+#include "formats/python/certain_imports.h"
 
 namespace truewheel {
 namespace {
@@ -16,41 +17,47 @@ bool code_has(std::string_view code, std::string_view text) {
   return memmem(code.data(), code.size(), text.data(), text.size()) != nullptr;
 }
 
-bool imports_at_top_level(std::string_view code, std::string_view module) {
-  bool is_imported = false;
-  for_each_statement(code, [&](const Statement& statement) {
-    if (statement.indent > 0) return;
-    for (const std::string& name : modules_imported_by(statement.tokens)) {
-      if (contains(split(name, '.'), module)) is_imported = true;
-    }
-  });
-  return is_imported;
+bool has_opener(std::string_view code) {
+  constexpr std::string_view openers[] = {"CDLL(", "LoadLibrary(", "load_library(", "_dynamic_lib("};
+  return std::ranges::any_of(openers, [&](std::string_view opener) { return code_has(code, opener); });
 }
 
 }  // namespace
 
 bool PythonCode::mentions(std::string_view text) {
-  return std::ranges::any_of(texts(), [&](const std::string& code) { return code_has(code, text); });
+  return std::ranges::any_of(sources(), [&](const Source& source) { return code_has(source.text, text); });
 }
 
-bool PythonCode::always_imports(std::string_view module) {
-  return std::ranges::any_of(
-      texts(), [&](const std::string& code) { return code_has(code, module) && imports_at_top_level(code, module); });
+bool PythonCode::always_imports(const std::string& module) {
+  const auto names_it = [&](const std::string& name) { return ("." + name).ends_with("." + module); };
+  return std::ranges::any_of(sources(), [&](const Source& source) {
+    if (!code_has(source.text, module)) return false;
+    const std::string package = replace_all(folder_of(source.recorded), "/", ".");
+    std::set<std::string> imports = certain_imports(source.text, package, ImportFailure::not_loaded);
+    imports.erase(package);  // `from . import` names it, and it may share the module's name.
+    return std::ranges::any_of(imports, names_it);
+  });
 }
 
 bool PythonCode::opens_libraries() {
-  return mentions("CDLL(") || mentions("LoadLibrary(") || mentions("load_library(") || mentions("_dynamic_lib(");
+  return std::ranges::any_of(sources(), has_opener, &Source::text);
 }
 
-const std::vector<std::string>& PythonCode::texts() {
-  if (texts_) return *texts_;
-  std::vector<std::string> paths;
+bool PythonCode::may_open(std::string_view text) {
+  return std::ranges::any_of(
+      sources(), [&](const Source& source) { return code_has(source.text, text) && has_opener(source.text); });
+}
+
+const std::vector<PythonCode::Source>& PythonCode::sources() {
+  if (sources_) return *sources_;
+  std::vector<Source>& sources = sources_.emplace();
   for (const RecordRow& row : installed_.record) {
-    if (row.path.ends_with(".py") && !has_text(row.path, "/tests/")) paths.push_back(installed_.path_of(row.path));
+    if (row.path.ends_with(".py") && !has_text(row.path, "/tests/")) sources.push_back({row.path});
   }
-  std::vector<std::string>& texts = texts_.emplace(paths.size());
-  parallel_for(paths.size(), [&](size_t i) { texts[i] = read_file_if_present(paths[i]).value_or(""); });
-  return texts;
+  parallel_for(sources.size(), [&](size_t i) {
+    sources[i].text = read_file_if_present(installed_.path_of(sources[i].recorded)).value_or("");
+  });
+  return sources;
 }
 
 }  // namespace truewheel

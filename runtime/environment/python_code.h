@@ -16,16 +16,23 @@ class PythonCode {
   explicit PythonCode(const Installed& installed) : installed_(installed) {}
 
   bool mentions(std::string_view text);
-  /// Whether some file imports a module of that name outside any function, `try` or `if`.
-  bool always_imports(std::string_view module);
+  /// Whether some file imports a module of that name and cannot do without it.
+  bool always_imports(const std::string& module);
   /// Whether it opens libraries by itself, as through `ctypes`.
   bool opens_libraries();
+  /// Whether one file both opens libraries and has that text.
+  bool may_open(std::string_view text);
 
  private:
-  const std::vector<std::string>& texts();
+  struct Source {
+    std::string recorded;
+    std::string text;
+  };
+
+  const std::vector<Source>& sources();
 
   const Installed& installed_;
-  std::optional<std::vector<std::string>> texts_;
+  std::optional<std::vector<Source>> sources_;
 };
 
 }  // namespace truewheel

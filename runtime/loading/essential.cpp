@@ -37,6 +37,27 @@ bool Essentials::is_essential(const DiskFile& root) {
   return known->second;
 }
 
+bool Essentials::is_dispensable(const DiskFile& file) {
+  return std::ranges::none_of(loader_.loads(), [&](const Load& load) {
+    const DiskFile& root = *load.root;
+    if (!contains(load.scope, &file)) return false;
+    if (is_essential(root)) return true;
+    if (root.is_module()) return false;
+    const std::string stem = stem_of(root.path);
+    PythonCode& code = code_of(*root.owner);
+    return code.opens_libraries() &&
+           (stem.starts_with('_') || code.mentions(stem.substr(stem.starts_with("lib") ? 3 : 0)));
+  });
+}
+
+bool Essentials::may_open_first(const DiskFile& library, const DiskFile& root) {
+  if (!root.is_module()) return false;
+  PythonCode& code = code_of(*root.owner);
+  const std::string top_folder = library.recorded.substr(0, library.recorded.find('/')) + "/";
+  return code.may_open(stem_of(library.path)) ||
+         (library.owner != root.owner && top_folder != "../" && code.may_open(top_folder));
+}
+
 PythonCode& Essentials::code_of(const Installed& installed) {
   return code_.try_emplace(&installed, installed).first->second;
 }
@@ -75,8 +96,10 @@ std::vector<const DiskFile*> Essentials::files_of(const Installed& installed) co
 
 /// As a root, or as the helper of one. A library that is installed, or is the driver's, may be there when it is needed.
 bool Essentials::loads(const DiskFile& file) const {
+  if (broken_.contains(&file)) return false;
   return std::ranges::any_of(loader_.loads(), [&](const Load& load) {
     const auto fails_it = [&](const Link& link) {
+      if (load.root == &file && broken_.contains(link.library)) return true;
       return link.library == nullptr && (load.root == &file || link.needer == &file) && !is_nvidia_driver(*link.name) &&
              loader_.installed_as(*link.name).empty();
     };

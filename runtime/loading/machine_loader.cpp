@@ -66,6 +66,13 @@ const DiskFile* MachineLoader::file_of(const InstalledBinary& binary) const {
   return found == by_binary_.end() ? nullptr : found->second;
 }
 
+const DiskFile* MachineLoader::file_of(const Installed& owner, const std::string& recorded) const {
+  for (const InstalledBinary& binary : owner.binaries) {
+    if (binary.row.path == recorded) return file_of(binary);
+  }
+  return nullptr;
+}
+
 std::vector<const DiskFile*> MachineLoader::installed_as(const std::string& name) const {
   std::vector<const DiskFile*> found;
   for (auto [at, end] = by_name_.equal_range(name); at != end; ++at) found.push_back(at->second);
@@ -76,6 +83,25 @@ std::vector<const DiskFile*> MachineLoader::installed_as(const std::string& name
 const DiskFile* MachineLoader::open(const std::string& name) {
   const auto loaded = python_.by_name.find(name);
   return (loaded != python_.by_name.end() ? loaded->second : search(name, in_python_)).library;
+}
+
+bool MachineLoader::is_settled(const Link& link) const {
+  return link.is_earlier || contains(python_.files, link.library);
+}
+
+void MachineLoader::reload_after(const std::vector<const DiskFile*>& opened, const DiskFile& root) {
+  Load& alone = *std::ranges::find(loads_, &root, &Load::root);
+  Process earlier = python_;
+  for (const DiskFile* file : opened) load(*file, earlier, &in_python_);
+  Process process{python_.files, std::move(earlier.by_name)};
+  for (auto& [name, link] : process.by_name) link.is_earlier = true;
+  for (const Link& link : alone.links) {
+    const auto loaded = process.by_name.find(*link.name);
+    if (link.is_by_variable && loaded != process.by_name.end() && loaded->second.library != link.library) {
+      loaded->second.forestalled = link.library;
+    }
+  }
+  alone = load(root, process, &in_python_);
 }
 
 void MachineLoader::add_installed(const Installed& installed) {

@@ -36,10 +36,12 @@ struct DiskFile {
 struct Link {
   const DiskFile* needer;
   const std::string* name;
-  const DiskFile* library = nullptr;   // Null when the load fails here.
-  const DiskFile* obstacle = nullptr;  // The search ends on this file, which cannot be loaded.
-  bool is_by_variable = false;         // `LD_LIBRARY_PATH` led to the library.
-  const DiskFile* shadowed = nullptr;  // The installed file that it would be without that variable.
+  const DiskFile* library = nullptr;      // Null when the load fails here.
+  const DiskFile* obstacle = nullptr;     // The search ends on this file, which cannot be loaded.
+  bool is_by_variable = false;            // `LD_LIBRARY_PATH` led to the library.
+  const DiskFile* shadowed = nullptr;     // The installed file that it would be without that variable.
+  bool is_earlier = false;                // The packages' code has loaded the library before, so no search is made.
+  const DiskFile* forestalled = nullptr;  // What `LD_LIBRARY_PATH` would have led to, but for that.
 };
 
 /// A process that opens or starts one file, and nothing else.
@@ -64,10 +66,16 @@ class MachineLoader {
   const std::vector<Load>& loads() const { return loads_; }
   /// Null when the target cannot load it.
   const DiskFile* file_of(const InstalledBinary& binary) const;
+  const DiskFile* file_of(const Installed& owner, const std::string& recorded) const;
   /// The installed libraries that have this file name or SONAME.
   std::vector<const DiskFile*> installed_as(const std::string& name) const;
   /// What `dlopen` in the interpreter would get, or null.
   const DiskFile* open(const std::string& name);
+  /// Whether the library is known to be in the process already, so that nothing can come before it.
+  bool is_settled(const Link& link) const;
+
+  /// Replaces the load of `root` with one in a process that has opened these first.
+  void reload_after(const std::vector<const DiskFile*>& opened, const DiskFile& root);
 
  private:
   struct Opened : LoadedFile {

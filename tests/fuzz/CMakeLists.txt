@@ -53,7 +53,7 @@ part(fields formats/internet/*.cpp formats/spdx/*.cpp)
 include("${repository}/cmake/Embed.cmake")
 file(GLOB spdx_lists CONFIGURE_DEPENDS "${repository}/formats/spdx/*.txt")
 embed_text(fields_part spdx.inc ${spdx_lists})
-part(source formats/python/source_*.cpp formats/python/import_statement.cpp)
+part(source formats/python/source_*.cpp formats/python/import_statement.cpp formats/python/certain_imports.cpp)
 part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.

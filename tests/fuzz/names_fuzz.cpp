@@ -1,5 +1,6 @@
-// The reader of Python sources, and that of C++ symbol names. Both take any bytes.
+// The readers of Python sources, and that of C++ symbol names. All take any bytes.
 #include "formats/elf/mangling.h"
+#include "formats/python/certain_imports.h"
 #include "formats/python/source_outline.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -15,6 +16,12 @@ void try_source(std::string_view source) {
   require(outline_of("# a comment\n" + std::string(source)).on_import == outline.on_import, "comments do nothing");
 }
 
+void try_certain_imports(std::string_view source) {
+  certain_imports(source, "a.b", ImportFailure::not_found);
+  require(certain_imports("import first\n" + std::string(source), "a.b", ImportFailure::not_loaded).contains("first"),
+          "nothing that follows an import makes it optional");
+}
+
 void try_symbol(std::string_view symbol) {
   const QualifiedName name = qualified_name(symbol);
   require(name.text.starts_with(name.top_namespace()), "a name starts with its namespace");
@@ -25,6 +32,7 @@ void try_symbol(std::string_view symbol) {
 
 void fuzz(std::string_view input) {
   try_source(input);
+  try_certain_imports(input);
   try_symbol(input);
 }
 

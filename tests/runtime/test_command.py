@@ -77,6 +77,8 @@ def test_bad_usage(venv):
         (["--python", venv.python, "lendr"], 2, "`lendr` is not installed in the environment; did you mean `lender`?"),
         (["--site-packages", venv.folder / "nowhere"], 2, "is not a folder"),
         (["--site-packages", venv.prefix], 2, "is a virtual environment"),
+        (["--site-packages", venv.prefix / "bin"], 2, "no distribution is installed in"),
+        (["--site-packages", venv.prefix / "lib"], 2, f"did you mean `{venv.site}`?"),
         (["--python", venv.prefix], 2, "is a folder"),
         (["--python", venv.folder / "nowhere"], 1, "nowhere"),
         (["--python", "/bin/true"], 1, "is not a Python 3 interpreter"),

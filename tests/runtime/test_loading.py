@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from packaging.requirements import Requirement
 from support import elf, musl
 from support.environments import DEP, SUFFIX, USES_DEP, codes, only
 from support.install import hidden
@@ -81,11 +82,36 @@ def test_a_lender_was_replaced_by_one_without_the_symbol(venv):
     assert "`dep`" in only(venv.agreed(), "symbol-missing")["message"]
 
 
-def test_a_lender_of_a_version_that_is_not_allowed(venv):
+@pytest.mark.parametrize(
+    "requires",
+    [
+        ["lender>=2"],
+        ["lender>=2", "lender<3"],
+        ["lender>=2; sys_platform == 'win32'"],
+        ["lender>=2; sys_platform == 'linux'", "lender; sys_platform == 'win32'"],
+        ["lender>=2; python_version < '3.8'", "lender; python_version >= '3.8'"],
+        ["lender>=2; python_full_version >= '3.8.1' and platform_machine == 'x86_64'"],
+        ["lender>=2; extra == 'new'"],
+    ],
+)
+def test_a_lender_of_a_version_that_is_not_allowed(venv, requires):
     library = venv.library("libdep.so.1")
     venv.install("lender", {"lender/libdep.so.1": library})
-    install_demo(venv, venv.module("_ext", USES_DEP, library, elf.rpath("$ORIGIN/../lender")), requires=["lender>=2"])
-    assert codes(venv.agreed()) == {"requirement-unmet"}
+    install_demo(venv, venv.module("_ext", USES_DEP, library, elf.rpath("$ORIGIN/../lender")), requires=requires)
+    applying = [each for each in map(Requirement, requires) if not each.marker or each.marker.evaluate({"extra": ""})]
+    is_allowed = all("1.0" in each.specifier for each in applying)
+    assert codes(venv.agreed()) == (set() if is_allowed else {"requirement-unmet"})
+
+
+def test_a_record_with_absolute_paths(venv):
+    venv.install_pair()
+    for record in venv.site.glob("*.dist-info/RECORD"):
+        record.write_text("".join(f"{venv.site}/{row}\n" for row in record.read_text().splitlines()))
+    report = venv.agreed()
+    assert (report["findings"], [each["binaries"] for each in report["distributions"]]) == ([], [1, 1])
+    shutil.copy(venv.library("libdep.so.1", OLD), venv.site / "lender/lib/old")
+    (venv.site / "lender/lib/old").replace(venv.site / "lender/lib/libdep.so.1")
+    assert only(venv.agreed(), "symbol-missing")["member"] == f"demo/_ext{SUFFIX}"
 
 
 @pytest.mark.parametrize("requires", [[], ["lender"]])

@@ -35,6 +35,15 @@ def test_the_pair_that_works_has_only_notes():
     }
 
 
+def test_torchao_imports_torch_first_without_requiring_it(tmp_path):
+    python = environment(inputs.TORCH, "torchvision==0.29.2") / "bin" / "python"
+    variables = {"PYTHONPATH": install(download("torchao==0.18.0"), tmp_path)}
+    run(python, "-c", "import torchao", env=variables)
+    report = json.loads(truewheel("doctor", "torchao", "--json", "--python", python, env=variables).stdout)
+    assert codes(report) == codes(report, "note")
+    assert ("torchao", "import-order") in {(each["distribution"], each["code"]) for each in report["findings"]}
+
+
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="torchvision 0.23.0 has no wheel for this Python")
 def test_an_older_torchvision_fails_on_a_named_symbol(tmp_path):
     works, report = verdicts(install(download("torchvision==0.23.0"), tmp_path))
