@@ -111,6 +111,9 @@ LibraryMention PythonModules::libraries_meant_by(const Distribution* owner, cons
   files = with_stem(index().libraries, stem);
   const std::string pattern = name.substr(0, name.find_first_of("{%")) + "*";
   std::erase_if(files, [&](const PackageFile& file) { return !glob_matches(pattern, base_name(file.path)); });
+  // Only one is opened, so of `libcupti.so.12` and `libcupti.so.13` neither is certain.
+  const auto differs = [&](const PackageFile& file) { return base_name(file.path) != base_name(files[0].path); };
+  if (std::ranges::any_of(files, differs)) files.clear();
   // `lib{name}.so` says nothing of which library it is.
   return {files, stem != "lib"};
 }

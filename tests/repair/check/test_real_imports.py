@@ -96,7 +96,7 @@ def test_what_importing_torch_loads_and_what_it_keeps_local(linked, symbol, expe
     assert (loaded_after_torch(torch, ext).returncode == 0) == (expected == "import-order")
     found = findings(wheel, "--site-packages", site_packages(torch))
     assert with_code(found, expected)
-    assert any(finding["severity"] == "error" for finding in found) == (expected == "symbol-missing")
+    assert any(finding["severity"] != "note" for finding in found) == (expected == "symbol-missing")
 
 
 def test_mkls_kernels_find_their_opener_loaded():
