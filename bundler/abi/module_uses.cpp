@@ -28,6 +28,7 @@ struct SourceFacts {
 SourceFacts facts_of_source(std::string_view text) {
   SourceFacts facts;
   for_each_statement(text, [&](const Statement& statement) {
+    if (statement.tokens[0].is("__all__")) return;  // Its literals are no paths.
     const std::vector<std::string> imports = modules_imported_by(statement.tokens);
     for (const SourceToken& token : statement.tokens) {
       if (token.kind == SourceToken::Kind::text) {

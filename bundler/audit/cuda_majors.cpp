@@ -64,7 +64,7 @@ void audit_cuda_majors(const WheelContents& /*wheel*/, const LoadGraph& graph, I
     CudaSigns signs;
     add_cuda_signs(scope_of(graph.node_of(*root)), "", signs);
     // Without other distributions, all that is loaded earlier is the wheel's own, and has the same major.
-    if (signs.size() == 1 && rules.installed) add_earlier_cuda_signs(order.loaded_before(*root), signs);
+    if (signs.size() == 1 && rules.installed) add_earlier_cuda_signs(order.loaded_early(*root), signs);
     if (signs.size() < 2) continue;
 
     const auto& [older, older_sign] = *signs.begin();

@@ -38,12 +38,15 @@ void audit_versions(const Binary& binary, const Need& need, Libc libc, Findings&
 std::optional<std::string> earlier_loader(const LoadNode& user, const std::string& name, LoadGraph& graph,
                                           ImportOrder& order) {
   const Libc libc = graph.resolution().target.libc;
+  const auto loader_among = [&](const std::vector<EarlierLoad>& loaded) {
+    const auto load = std::ranges::find_if(loaded, [&](const EarlierLoad& any) { return any.answers(name, libc); });
+    return load == loaded.end() ? std::nullopt : std::optional(load->cause);
+  };
   std::optional<std::string> cause;
   for (const Binary* root : graph.roots_loading(user)) {
-    const std::vector<EarlierLoad>& loaded = order.loaded_before(*root);
-    const auto load = std::ranges::find_if(loaded, [&](const EarlierLoad& any) { return any.answers(name, libc); });
-    if (load == loaded.end()) return std::nullopt;
-    if (!cause) cause = load->cause;
+    cause = loader_among(order.loaded_early(*root));
+    if (!cause) cause = loader_among(order.loaded_before(*root));
+    if (!cause) break;
   }
   return cause;
 }

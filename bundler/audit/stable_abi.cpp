@@ -22,9 +22,10 @@ bool is_outside_stable_abi(std::string_view symbol, MinorRelease release) {
 
 /// By its suffix, or as `py312/ext.so` does.
 bool names_one_python(const Binary& binary) {
-  return any_glob_matches({"*.cpython-[0-9]*", "*.pypy*.so", "*.graalpy*.so", "*cp3[0-9]*", "*py3[0-9]*",
-                           "*py3[._][0-9]*", "*python3[0-9]*", "*python3[._][0-9]*", "*[_-]3.[89].so", "*[_-]3.1[0-9].so"},
-                          binary.member);
+  return any_glob_matches(
+      {"*.cpython-[0-9]*", "*.pypy*.so", "*.graalpy*.so", "*cp3[0-9]*", "*py3[0-9]*", "*py3[._][0-9]*",
+       "*python3[0-9]*", "*python3[._][0-9]*", "*[_-]3.[89].so", "*[_-]3.1[0-9].so"},
+      binary.member);
 }
 
 /// A library from outside the wheel that is itself made for Python. PySide's stands in for some of Python's functions.

@@ -96,8 +96,15 @@ const Arrival& ImportOrder::arrival_of(const Binary& root) {
   return known->second;
 }
 
+std::vector<EarlierLoad> ImportOrder::loaded_early(const Binary& root) {
+  if (root.is_started()) return {};
+  const std::vector<ImportEvent>& start = events_of(package_of(root.member), RunLength::start);
+  const bool is_large = !start.empty() && start.back().kind == ImportEvent::Kind::cut_short;
+  return is_large ? arrival_after(start, root).loaded : loaded_before(root);
+}
+
 std::vector<Arrival> ImportOrder::ways_to(const Binary& root) {
-  const Arrival after_packages = arrival_after(events_of(package_of(root.member), false), root);
+  const Arrival after_packages = arrival_after(events_of(package_of(root.member), RunLength::whole_import), root);
   if (after_packages.opener == Arrival::Opener::python) return {after_packages};
   std::vector<Arrival> ways = ways_from_importers(root);
   if (ways.empty() && !root.is_extension_module()) ways = ways_from_binaries(root, after_packages);
@@ -114,7 +121,7 @@ std::vector<Arrival> ImportOrder::ways_from_importers(const Binary& root) {
   for (const PythonModule* module : modules_.mentioning(stem)) {
     if (is_test_module(*module) || !leads_to(modules_.outline(*module), stem)) continue;
     if (++tried > most_importers) break;
-    Arrival way = arrival_after(events_of(module->name, true), root);
+    Arrival way = arrival_after(events_of(module->name, RunLength::with_functions), root);
     if (way.opener == Arrival::Opener::python) ways.push_back(std::move(way));
   }
   return ways;
@@ -135,6 +142,7 @@ std::vector<Arrival> ImportOrder::ways_from_binaries(const Binary& root, const A
 Arrival ImportOrder::arrival_after(const std::vector<ImportEvent>& events, const Binary& root) {
   Arrival arrival;
   for (const ImportEvent& event : events) {
+    if (event.kind == ImportEvent::Kind::cut_short) break;
     if (event.kind != ImportEvent::Kind::opened) {
       if (arrival.unseen_symbols.empty()) arrival.unseen_symbols = unseen_symbols_after(event);
     } else if (event.file == PackageFile{nullptr, root.member}) {
@@ -156,9 +164,9 @@ std::string ImportOrder::unseen_symbols_after(const ImportEvent& event) {
   return *has_unread_requirement_ ? fmt::format("`{}` is imported first, and was not given", event.cause) : "";
 }
 
-const std::vector<ImportEvent>& ImportOrder::events_of(const std::string& module, bool calls_functions) {
-  const auto [known, is_new] = runs_.try_emplace({module, calls_functions});
-  if (is_new) known->second = run_import(modules_, module, calls_functions);
+const std::vector<ImportEvent>& ImportOrder::events_of(const std::string& module, RunLength length) {
+  const auto [known, is_new] = runs_.try_emplace({module, length});
+  if (is_new) known->second = run_import(modules_, module, length);
   return known->second;
 }
 

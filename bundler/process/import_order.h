@@ -43,13 +43,15 @@ class ImportOrder {
   /// `root` is one of `Resolution::roots`. A program starts with nothing.
   const Arrival& arrival_of(const Binary& root);
   const std::vector<EarlierLoad>& loaded_before(const Binary& root) { return arrival_of(root).loaded; }
+  /// The same; but in a large package, only what the first files load. That spares reading all of torch.
+  std::vector<EarlierLoad> loaded_early(const Binary& root);
 
  private:
   std::vector<Arrival> ways_to(const Binary& root);
   std::vector<Arrival> ways_from_importers(const Binary& root);
   std::vector<Arrival> ways_from_binaries(const Binary& root, const Arrival& after_packages);
   Arrival arrival_after(const std::vector<ImportEvent>& events, const Binary& root);
-  const std::vector<ImportEvent>& events_of(const std::string& module, bool calls_functions);
+  const std::vector<ImportEvent>& events_of(const std::string& module, RunLength length);
   std::string unseen_symbols_after(const ImportEvent& event);
   const LoadNode* node_of(const PackageFile& file);
 
@@ -57,7 +59,7 @@ class ImportOrder {
   const std::optional<std::vector<Distribution>>& installed_;
   LoadGraph& graph_;
   PythonModules modules_;
-  std::map<std::pair<std::string, bool>, std::vector<ImportEvent>> runs_;
+  std::map<std::pair<std::string, RunLength>, std::vector<ImportEvent>> runs_;
   std::unordered_map<const Binary*, Arrival> arrivals_;
   std::optional<bool> has_unread_requirement_;
 };

@@ -53,7 +53,7 @@ class NamedLibraries {
 // NOLINTBEGIN(misc-no-recursion): imports and calls nest, down to `deepest`.
 class ImportRun {
  public:
-  explicit ImportRun(PythonModules& modules) : modules_(modules) {}
+  ImportRun(PythonModules& modules, RunLength length) : modules_(modules), length_(length) {}
 
   void import(const std::string& name, const PythonModule* importer = nullptr) {
     if (name.empty() || depth_ > deepest) return;
@@ -78,9 +78,10 @@ class ImportRun {
   // Python's own limit is of this order. The second bounds what a file can cost whose functions call one another.
   static constexpr size_t deepest = 300;
   static constexpr size_t most_repeated_calls = 2000;
+  static constexpr size_t own_files_in_start = 40;
 
   void import_one(const std::string& name, const PythonModule* importer) {
-    if (imported_.contains(name)) return;
+    if (is_cut_short_ || imported_.contains(name)) return;
     const PythonModule* module = modules_.find(name);
     if (module != nullptr && is_pure_dependency_of_sibling(*module, importer)) return;
     imported_.emplace(name, module);
@@ -102,6 +103,11 @@ class ImportRun {
   }
 
   void run_source(const PythonModule& module) {
+    if (length_ == RunLength::start && module.source.distribution == nullptr && ++own_files_ > own_files_in_start) {
+      add(ImportEvent::Kind::cut_short, module);
+      is_cut_short_ = true;
+      return;
+    }
     const SourceOutline& outline = modules_.outline(module);
     if (outline.opens_libraries) {
       for (const SourceFunction& function : outline.functions) openers_[function.name] = {&module, &function};
@@ -118,6 +124,7 @@ class ImportRun {
   void run(const PythonModule& module, const std::vector<SourceStep>& steps) {
     ++depth_;
     for (const SourceStep& step : steps) {
+      if (is_cut_short_) break;
       switch (step.kind) {
         case SourceStep::Kind::import:
           import(absolute_module_name(step.value, package_holding(module)), &module);
@@ -193,10 +200,11 @@ class ImportRun {
   }
 
   void add(ImportEvent::Kind kind, const PythonModule& module, const PackageFile& file = {}, bool is_global = false) {
-    events_.push_back({kind, file, (foreign_ != nullptr ? *foreign_ : module).name, is_global});
+    if (!is_cut_short_) events_.push_back({kind, file, (foreign_ != nullptr ? *foreign_ : module).name, is_global});
   }
 
   PythonModules& modules_;
+  const RunLength length_;
   std::vector<ImportEvent> events_;
   std::unordered_map<std::string, const PythonModule*> imported_;
   std::unordered_map<const PythonModule*, std::vector<const PythonModule*>> own_imports_;
@@ -207,6 +215,8 @@ class ImportRun {
   NamedLibraries just_named_;
   const PythonModule* foreign_ = nullptr;  // The module by which the run left the wheel.
   bool flags_set_ = false;
+  bool is_cut_short_ = false;
+  size_t own_files_ = 0;
   size_t depth_ = 0;
   size_t repeated_calls_ = 0;
 };
@@ -214,10 +224,11 @@ class ImportRun {
 
 }  // namespace
 
-std::vector<ImportEvent> run_import(PythonModules& modules, const std::string& name, bool calls_functions) {
-  ImportRun run(modules);
+std::vector<ImportEvent> run_import(PythonModules& modules, const std::string& name, RunLength length) {
+  ImportRun run(modules, length);
   run.import(name);
-  if (const PythonModule* module = calls_functions ? modules.find(name) : nullptr) run.call_functions_of(*module);
+  const PythonModule* module = length == RunLength::with_functions ? modules.find(name) : nullptr;
+  if (module != nullptr) run.call_functions_of(*module);
   return std::move(run).events();
 }
 

@@ -9,6 +9,7 @@ struct ImportEvent {
   enum class Kind {
     opened,         // `file` is imported as a module, or opened as a library.
     may_share,      // The wheel's code may make symbols global, and nothing says which.
+    cut_short,      // The last event of a run that stopped early.
     unread_import,  // The wheel's code imports `cause`, which was not found.
   };
 
@@ -18,7 +19,13 @@ struct ImportEvent {
   bool is_global = false;  // The library's symbols may serve all that is opened later.
 };
 
-/// What `import name` does. With `calls_functions`, each function of that module then runs too.
-std::vector<ImportEvent> run_import(PythonModules& modules, const std::string& name, bool calls_functions);
+enum class RunLength {
+  start,  // It stops after some dozens of the wheel's own files.
+  whole_import,
+  with_functions,  // Each function of the module then runs too.
+};
+
+/// What `import name` does.
+std::vector<ImportEvent> run_import(PythonModules& modules, const std::string& name, RunLength length);
 
 }  // namespace truewheel

@@ -118,7 +118,7 @@ std::optional<SymbolCause> SymbolCauses::in_namespace(const std::string& symbol,
   for (std::string space = name.text; has_text(space, "::");) {
     space.resize(space.rfind("::"));
     const auto names_in_space = [&](const LoadNode* library) {
-      const NameIndex& index = index_of(*library).own;
+      const NameIndex& index = index_of(*library, true).own;
       return std::distance(index.lower_bound(space + "::"), index.lower_bound(space + ":;"));
     };
     const LoadNode* owner = std::ranges::max(scope, {}, names_in_space);
@@ -133,16 +133,20 @@ std::vector<std::string_view> SymbolCauses::namesakes(const LoadNode& library, c
     const auto [first, last] = index.equal_range(name);
     for (auto entry = first; entry != last; ++entry) symbols.push_back(entry->second);
   };
-  add_from(index_of(library).own);
-  if (weak == Weak::included) add_from(index_of(library).weak);
+  const Names& names = index_of(library, has_text(name, "::"));
+  add_from(names.own);
+  if (weak == Weak::included) add_from(names.weak);
+  if (library.elf != nullptr && !library.elf->exports.named(name).empty())
+    symbols.push_back(library.elf->exports.named(name)[0].name);
   return symbols;
 }
 
-const SymbolCauses::Names& SymbolCauses::index_of(const LoadNode& library) {
-  const auto [known, is_new] = indexes_.try_emplace(&library);
+const SymbolCauses::Names& SymbolCauses::index_of(const LoadNode& library, bool is_nested) {
+  const auto [known, is_new] = indexes_.try_emplace({&library, is_nested});
   Names& names = known->second;
   if (!is_new || library.elf == nullptr) return names;
   library.elf->exports.for_each([&](const Export& symbol) {
+    if (!is_mangled(symbol.name) || (!is_nested && symbol.name.starts_with("_ZN"))) return;
     QualifiedName name = qualified_name(symbol.name);
     if (!is_of_language(name)) (symbol.weak ? names.weak : names.own).emplace(std::move(name.text), symbol.name);
   });

@@ -51,11 +51,12 @@ class SymbolCauses {
   std::optional<SymbolCause> in_namespace(const std::string& symbol, const LoadNodes& scope);
 
   std::vector<std::string_view> namesakes(const LoadNode& library, const std::string& name, Weak weak);
-  const Names& index_of(const LoadNode& library);
+  /// Its C++ names. Without `is_nested`, most of those in namespaces are left out, which is much quicker.
+  const Names& index_of(const LoadNode& library, bool is_nested);
   const LoadNodes& neighbours_of(const LoadNode& sibling);
 
   LoadGraph& graph_;
-  std::unordered_map<const LoadNode*, Names> indexes_;
+  std::map<std::pair<const LoadNode*, bool>, Names> indexes_;
   std::map<std::pair<const Distribution*, std::string>, LoadNodes> neighbours_;
 };
 

@@ -79,6 +79,7 @@ def test_what_abi3audit_refuses_and_yet_loads_is_a_note(tmp_path):
         ({f"demo/_ext{own_suffix(one)}": full for one in (39, 310, 311)}, None),
         ({MODULE: shimmed, "demo/libshim.abi3.so": shim}, None),
         ({MODULE: shimmed}, None),
+        ({f"demo/libshim_3.{minor}.so": full for minor in (9, 10)}, None),
     ]:
         wheel = wheel_of(tmp_path, "cp39-abi3", members, python)
         assert (abi3audit_passes(wheel), verdict(wheel)) == (False, "note"), members

@@ -45,6 +45,11 @@ def assert_verdict(folder, wheel, base, works, code):
         ({"__init__": "from . import first, _ext", "first": "import base"}, True),
         ({"__init__": "def start():\n    import base\nstart()\nfrom . import _ext"}, True),
         ({"__init__": "from .boot import start\nstart()", "boot": "def start():\n  import base"}, True),
+        (
+            {"__init__": "".join(f"from . import m{n}\n" for n in range(60)) + "import base"}
+            | {f"m{n}": "" for n in range(60)},
+            True,
+        ),
         ({"__init__": "import importlib; importlib.import_module('base')"}, True),
         ({"__init__": "", "api": "import base\nfrom . import _ext", "test_it": "from . import _ext"}, True),
         ({"__init__": "", "api": "def f():\n    import base\n    from . import _ext\nf()"}, True),

@@ -300,6 +300,12 @@ def test_a_module_under_a_name_that_python_does_not_look_for(name, tmp_path):
     assert f"does not look for it in `demo/{name}`" in only(wheel, "python-abi")
 
 
+def test_a_name_in_all_is_no_path_to_a_module(tmp_path):
+    init = "import ctypes\nctypes.CDLL(None)\nfrom . import _ext\n__all__ = ['_ext']"
+    members = {"demo/__init__.py": init, "demo/_ext.cpython-39-x86_64-linux-gnu.so": module(tmp_path / "_ext.so", "")}
+    only(portable_wheel(tmp_path, members, tag="cp311-cp311-manylinux_2_36_x86_64"), "python-abi")
+
+
 def test_an_optional_member_gets_a_note(tmp_path):
     wheel = portable_wheel(tmp_path, {EXTENSION: module(tmp_path / "_ext.so", calling("lost"))})
     only(wheel, "symbol-unproven", manifest(tmp_path, f'optional-members = ["{EXTENSION}"]'))
