@@ -33,7 +33,7 @@ std::optional<std::string> outside_python_library(const Binary& binary) {
   for (const Binary* loaded : with_needs(binary)) {
     for (const Need& need : loaded->needs) {
       if (need.binary != nullptr || need.supplier == Supplier::system || need.supplier == Supplier::python) continue;
-      const std::string name = base_name(need.name);
+      std::string name = base_name(need.name);
       if (!is_torch_library(name) && any_glob_matches({"*abi3*", "*py*"}, lowercase(name))) return name;
     }
   }

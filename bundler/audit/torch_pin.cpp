@@ -63,7 +63,7 @@ bool pin_every_installation(const Requirements& requirements) {
 
 /// The wheel's requirements on `torch`. If only extras have one, the binaries are taken to be for those extras.
 Requirements torch_requirements(const WheelContents& wheel, const std::string& torch) {
-  const Requirements applying = requirements_named(applying_requirements(wheel), torch);
+  Requirements applying = requirements_named(applying_requirements(wheel), torch);
   if (!applying.empty()) return applying;
   Requirements of_extras = requirements_named(requirements_of(Metadata(wheel.metadata)), torch);
   std::erase_if(of_extras, [](const Requirement& one) { return extras_in_marker(one.marker).empty(); });

@@ -28,7 +28,7 @@ bool is_editable(const Distribution& distribution) {
 }
 
 std::string recorded_from_site(const std::string& site, const std::string& absolute) {
-  const std::string as_spelt = relative_path(site, normal_path(absolute));
+  std::string as_spelt = relative_path(site, normal_path(absolute));
   if (!as_spelt.starts_with("../")) return as_spelt;
   const std::string folder = real_path(folder_of(absolute)).value_or(normal_path(folder_of(absolute)));
   return relative_path(real_path(site).value_or(site), join_path(folder, base_name(absolute)));
