@@ -68,11 +68,16 @@ std::optional<std::string> pass_over_lacking_candidate(const WheelContents& whee
                                                        const std::optional<std::vector<Distribution>>& installed,
                                                        SystemLibraries& system) {
   if (!bundles_any(resolution)) return std::nullopt;
-  const LoadGraph graph(resolution, installed);
+  LoadGraph graph(resolution, installed);
   const std::vector<UnboundImport> unbound = unbound_imports(wheel, graph);
   if (unbound.empty()) return std::nullopt;
   for (const Binary* first : resolution.binaries) {
-    const BetterCandidate best = best_later_candidate(*first, unbound, resolution, system);
+    if (first->later_candidates.empty()) continue;
+    std::vector<UnboundImport> lacked;
+    std::ranges::copy_if(unbound, std::back_inserter(lacked), [&](const UnboundImport& one) {
+      return contains(graph.roots_loading(graph.node_of(*first)), one.root->binary);
+    });
+    const BetterCandidate best = best_later_candidate(*first, lacked, resolution, system);
     if (best.mended.empty()) continue;
     const UnboundImport& example = *best.mended.front();
     const std::string symbol = readable_symbol(example.import->name);

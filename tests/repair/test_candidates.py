@@ -2,9 +2,9 @@
 
 import pytest
 from support import elf
-from support.declared import codes, manifest
+from support.declared import codes, manifest, repacked
 from support.importing import calling, defining
-from support.repairs import installed_value, new_folder, refused, wheel_with
+from support.repairs import extension, installed_value, new_folder, refused, repair, wheel_with
 from support.tool import truewheel
 from support.wheels import make_wheel, only_wheel
 
@@ -41,6 +41,15 @@ def test_the_first_candidate_is_kept_when_it_has_them(tmp_path):
     output = new_folder(tmp_path)
     assert "found first" not in truewheel("repair", "-w", output, wheel, env={"LD_LIBRARY_PATH": first.parent}).stderr
     assert installed_value(only_wheel(output), tmp_path, first.parent) == 3
+
+
+def test_another_modules_symbols_do_not_choose_the_candidate(tmp_path):
+    first = elf.library(tmp_path / "first/libx.so.1", "int added(void) { return 1; } int kept(void) { return 2; }")
+    wheel = linked_to(tmp_path, build(tmp_path / "later", "kept", "added", "vendors"))
+    other = extension(tmp_path / "_other.so", calling("vendors"), elf.library(tmp_path / "libvendor.so", ""))
+    wheel = repacked(wheel, tmp_path, {"demo/_other.so": other})
+    repaired = repair(wheel, tmp_path, "--exclude=libvendor.so", env={"LD_LIBRARY_PATH": first.parent})
+    assert installed_value(repaired, tmp_path, first.parent) == 3
 
 
 @pytest.mark.parametrize("declared", [False, True])
