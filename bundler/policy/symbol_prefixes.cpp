@@ -1,6 +1,7 @@
 #include "bundler/policy/symbol_prefixes.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "base/text/text.h"
@@ -61,13 +62,22 @@ std::vector<PatternRow> pattern_rows() {
   return rows;
 }
 
+/// Null for a library that is not known. The answers are kept, since each is asked for once for every import.
+const PatternRow* row_of_library(const std::string& library) {
+  static const std::vector<PatternRow> rows = pattern_rows();
+  thread_local std::unordered_map<std::string, const PatternRow*> answers;
+  const auto [answer, is_new] = answers.try_emplace(library);
+  if (!is_new) return answer->second;
+  const auto row =
+      std::ranges::find_if(rows, [&](const PatternRow& any) { return any_glob_matches(any.libraries, library); });
+  return answer->second = row == rows.end() ? nullptr : &*row;
+}
+
 }  // namespace
 
 std::optional<bool> may_define(const std::string& library, std::string_view symbol) {
-  static const std::vector<PatternRow> rows = pattern_rows();
-  const auto row =
-      std::ranges::find_if(rows, [&](const PatternRow& any) { return any_glob_matches(any.libraries, library); });
-  if (row == rows.end()) return std::nullopt;
+  const PatternRow* row = row_of_library(library);
+  if (row == nullptr) return std::nullopt;
   return any_glob_matches(row->symbols, qualified_name(symbol).text);
 }
 

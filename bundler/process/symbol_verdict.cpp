@@ -39,6 +39,7 @@ class SymbolJudge {
 
   SymbolVerdict judge(const UnboundImport& unbound) {
     if (scope_.empty() || scope_.front() != unbound.root) scope_ = scope_of(*unbound.root);
+    if (is_of_missing_library(unbound)) return {unbound, {}, SymbolVerdict::Kind::reported_otherwise};
     SymbolVerdict verdict{unbound, causes_.of(unbound, scope_)};
     std::optional<Excuse> excuse = by_other_findings(verdict);
     if (!excuse) excuse = by_unread_libraries(verdict);
@@ -55,6 +56,14 @@ class SymbolJudge {
   using Cause = SymbolCause::Kind;
 
   static Excuse unproven(std::string reason) { return {SymbolVerdict::Kind::unproven, std::move(reason)}; }
+
+  /// A file that misses `libtorch_cpu.so` has thousands of unbound imports, whose causes are not worth the search.
+  bool is_of_missing_library(const UnboundImport& unbound) const {
+    const QualifiedName name = qualified_name(unbound.import->name);
+    return std::ranges::any_of(scope_, [&](const LoadNode* node) {
+      return node->elf == nullptr && missing_.contains(node->name) && is_named_after(*node, name.top_namespace());
+    });
+  }
 
   /// Whether the cause shows whose the symbol is, so that no stranger is likely to have it.
   bool is_owned(const SymbolVerdict& verdict) const {
