@@ -82,7 +82,7 @@ std::vector<ExtensionModule> extension_modules(const WheelContents& wheel, const
   for (const Member& member : wheel.members) {
     if (!member.name.ends_with(".so")) continue;
     const std::string file_name = base_name(member.name);
-    const std::string stem = file_name.substr(0, file_name.find('.'));
+    const std::string stem = stem_of(file_name);
     const std::string suffix = file_name.substr(stem.size());
     if (stem.empty() || has_text(stem, "-") || !is_module_suffix(suffix)) continue;
     const std::string folder = folder_of(installed_path(member.name));

@@ -91,7 +91,7 @@ void audit_binaries(const WheelContents& wheel, const MemberAccess& access, cons
   audit_musl_release(resolution, findings);
   audit_python_abi(wheel, access, resolution, findings);
   audit_torch_pin(wheel, graph, rules, findings);
-  audit_cuda_majors(wheel, graph, order, rules, findings);
+  audit_cuda_majors(graph, order, rules, findings);
   audit_schemes(wheel, resolution, findings);
   audit_programs(wheel, *target, manifest, findings);
   audit_declarations(wheel, resolution, rules, findings);

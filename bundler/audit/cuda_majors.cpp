@@ -56,8 +56,7 @@ void add_earlier_cuda_signs(const std::vector<EarlierLoad>& earlier, CudaSigns& 
 
 }  // namespace
 
-void audit_cuda_majors(const WheelContents& /*wheel*/, const LoadGraph& graph, ImportOrder& order,
-                       const AuditRules& rules, Findings& findings) {
+void audit_cuda_majors(const LoadGraph& graph, ImportOrder& order, const AuditRules& rules, Findings& findings) {
   const bool has_alternatives = offers_cuda_alternatives(graph);
   for (const Binary* root : graph.resolution().roots) {
     if (root->optional || (has_alternatives && own_cuda_majors(*root, graph).size() == 1)) continue;

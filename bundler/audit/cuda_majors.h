@@ -7,7 +7,6 @@
 namespace truewheel {
 
 /// Loading a binary must not bring the libraries of two CUDA major versions into one process.
-void audit_cuda_majors(const WheelContents& wheel, const LoadGraph& graph, ImportOrder& order, const AuditRules& rules,
-                       Findings& findings);
+void audit_cuda_majors(const LoadGraph& graph, ImportOrder& order, const AuditRules& rules, Findings& findings);
 
 }  // namespace truewheel

@@ -72,7 +72,7 @@ class StableAbiAudit {
     const std::vector<Interpreter> pythons = interpreters_of(wheel);
     if (!pythons.empty()) promised_ = std::max(promised_, pythons.front().release);
     for (const Binary* root : resolution.roots) {
-      if ((root->is_outside_python() && root->elf->is_program()) || is_libpython(root->member)) continue;
+      if (root->is_started() || is_libpython(root->member)) continue;
       const std::vector<const Binary*> loaded = with_needs(*root);
       in_python_.insert(loaded.begin(), loaded.end());
       if (!names_one_python(*root) && !root->is_outside_python()) in_every_python_.insert(loaded.begin(), loaded.end());

@@ -9,8 +9,8 @@ namespace truewheel {
 namespace {
 
 struct Diagnosis {
-  std::string which;   // The end of "`file` uses `symbol`, which".
-  std::string remedy;  // Empty for that of the code.
+  std::string which;  // The end of "`file` uses `symbol`, which".
+  std::string remedy;
 };
 
 std::string remedy_for_other_release(const LoadNode& library) {

@@ -5,17 +5,12 @@
 #include "base/errors/error.h"
 #include "base/log/log.h"
 #include "base/text/text.h"
+#include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/siblings.h"
 #include "formats/python/environments.h"
 
 namespace truewheel {
 namespace {
-
-bool is_shipped_by_torch(const std::string& name) {
-  return any_glob_matches({"libtorch.so", "libtorch_cpu.so", "libtorch_cuda*.so", "libtorch_hip.so", "libtorch_xpu.so",
-                           "libtorch_python.so", "libc10.so", "libc10_*.so"},
-                          name);
-}
 
 /// An environment that nobody named may be damaged without that being the repair's concern.
 bool holds_library(const Distribution& distribution, const std::string& name) {
@@ -60,7 +55,7 @@ std::optional<std::string> SiblingHints::for_missing(const std::string& name) {
 }
 
 std::optional<std::string> SiblingHints::for_bundled(const std::string& name, const std::string& source) {
-  if (is_shipped_by_torch(name)) return hint_for(name, source, false);
+  if (is_torch_library(name)) return hint_for(name, source, false);
   return applying_requirements(wheel_).empty() ? std::nullopt : hint_for(name, source, true);
 }
 
@@ -112,7 +107,7 @@ std::optional<std::string> SiblingHints::hint_for(const std::string& name, const
     }
   }
   const bool is_torch_itself = normal_name(wheel_.name.distribution) == "torch";
-  return is_shipped_by_torch(name) && !is_torch_itself ? std::optional(torch_hint(wheel_)) : std::nullopt;
+  return is_torch_library(name) && !is_torch_itself ? std::optional(torch_hint(wheel_)) : std::nullopt;
 }
 
 }  // namespace truewheel

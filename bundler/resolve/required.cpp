@@ -150,15 +150,6 @@ std::vector<RequiredDistribution> required_distributions(const WheelContents& wh
   return all;
 }
 
-std::vector<const Distribution*> truly_required(const WheelContents& wheel,
-                                                const std::vector<Distribution>& installed) {
-  std::vector<const Distribution*> found;
-  for (const RequiredDistribution& required : required_distributions(wheel, installed)) {
-    if (required.conflict.empty()) found.push_back(required.distribution);
-  }
-  return found;
-}
-
 std::vector<Requirement> applying_requirements(const WheelContents& wheel) {
   std::vector<Installation> installations = installations_of(wheel);
   for (Installation& installation : installations) installation.variables["extra"] = {""};

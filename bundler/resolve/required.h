@@ -32,9 +32,6 @@ std::vector<RequiredDistribution> required_distributions(const WheelContents& wh
                                                          const std::vector<Distribution>& installed,
                                                          OwnExtras extras = OwnExtras::none);
 
-/// Those without a conflict.
-std::vector<const Distribution*> truly_required(const WheelContents& wheel, const std::vector<Distribution>& installed);
-
 /// The wheel's own `Requires-Dist` that apply to some installation, without extras.
 std::vector<Requirement> applying_requirements(const WheelContents& wheel);
 
