@@ -27,7 +27,7 @@ constexpr OptionalValue debug_dir{"--debug-dir",
 constexpr Switch clear_execstack{"--clear-execstack", "Clear libraries' requests for an executable stack"};
 constexpr OptionalValue patcher{"--patcher",
                                 "NAME",
-                                "`patchelf`, or `none` to fail if any binary must be edited",
+                                "`native` (default), `patchelf`, or `none` to fail if any binary must be edited",
                                 {.variable = "AUDITWHEEL_PATCHER"}};
 constexpr ValueList include{"--include", "NAME_OR_PATH",
                             "Bundle this library, under its own name, even if nothing links to it"};
@@ -37,11 +37,13 @@ constexpr Switch dry_run{"--dry-run", "Print the plan and write no wheel"};
 constexpr OptionalValue report{"--report", "FILE", "Save the plan as JSON"};
 }  // namespace repairing_flag
 
-bool has_patcher(const Arguments& arguments) {
-  const std::string patcher = lowercase(trim(arguments[repairing_flag::patcher].value_or("patchelf")));
-  if (patcher != "patchelf" && patcher != "none")
-    refuse("the patcher `{}` is not supported; use `patchelf` or `none`", patcher);
-  return patcher != "none";
+/// Nothing for `none`.
+std::optional<Patcher> chosen_patcher(const Arguments& arguments) {
+  const std::string name = lowercase(trim(arguments[repairing_flag::patcher].value_or("native")));
+  if (name == "native") return Patcher::native;
+  if (name == "patchelf") return Patcher::patchelf;
+  if (name != "none") refuse("the patcher `{}` is not supported; use `native`, `patchelf` or `none`", name);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -58,6 +60,7 @@ std::vector<Option> repair_options() {
 RepairJob read_repair_job(const Arguments& arguments) {
   using namespace repairing_flag;
   apply_jobs(arguments);
+  const std::optional<Patcher> editor = chosen_patcher(arguments);
   RepairJob job{.options = {.manifest = manifest_sources(arguments),
                             .system = system_options(arguments),
                             .tags = {.only_requested = arguments[only_plat],
@@ -68,10 +71,11 @@ RepairJob read_repair_job(const Arguments& arguments) {
                             .strip = arguments[strip],
                             .split_debug_files = arguments[debug_dir].has_value(),
                             .clear_executable_stack = arguments[clear_execstack],
-                            .may_edit = has_patcher(arguments),
+                            .may_edit = editor.has_value(),
                             .allow_pure = arguments[shared_flag::allow_pure],
                             .package_hints = hints_from_repositories(arguments[repositories])},
                 .compression_level = arguments[level],
+                .patcher = editor.value_or(Patcher::native),
                 .report = arguments[report],
                 .debug_folder = arguments[debug_dir],
                 .dry_run = arguments[dry_run]};

@@ -57,12 +57,16 @@ void require_table_size(uint64_t count, std::string_view what) {
   if (count > max_elf_table_size) fail("{} is over the limit of {} MiB", what, max_elf_table_size >> 20);
 }
 
+uint64_t file_offset(const ElfFile& elf, uint64_t address, uint64_t count, std::string_view what) {
+  const Segment* segment = elf.segment_holding(address, count);
+  if (segment == nullptr) fail("{} is not inside a loadable segment", what);
+  return segment->offset + (address - segment->address);
+}
+
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
                         std::string_view what) {
   require_table_size(count, what);
-  const Segment* segment = elf.segment_holding(address, count);
-  if (segment == nullptr) fail("{} is not inside a loadable segment", what);
-  return source.read(segment->offset + (address - segment->address), count, what);
+  return source.read(file_offset(elf, address, count, what), count, what);
 }
 
 StringTable::StringTable(const ByteSource& source, const ElfFile& elf) {
@@ -155,6 +159,29 @@ std::map<uint16_t, std::string> read_version_definitions(const ByteSource& sourc
     const std::string name = read_mapped(source, elf, address + definition.u32(), 4, "a version name");
     if (!names_the_file) names[index] = strings.copy(ElfReader(name, "a version name", elf.identity).u32());
   });
+  return names;
+}
+
+std::vector<VersionName> version_names(const ByteSource& source, const ElfFile& elf) {
+  std::vector<VersionName> names;
+  size_t seen = 0;
+  if (const auto first = elf.dynamic_value(DT_VERNEED); first && elf.dynamic_value(DT_VERNEEDNUM) != 0) {
+    walk_records(source, elf, *first, 16, seen, [&](ElfReader& file, uint64_t address) {
+      file.skip(4);  // vn_version, vn_cnt
+      names.push_back({address + 4, file.u32(), true});
+      walk_records(source, elf, address + file.u32(), 16, seen, [&](ElfReader& version, uint64_t at) {
+        version.skip(8);  // vna_hash, vna_flags, vna_other
+        names.push_back({at + 8, version.u32()});
+      });
+    });
+  }
+  if (const auto first = elf.dynamic_value(DT_VERDEF)) {
+    walk_records(source, elf, *first, 20, seen, [&](ElfReader& definition, uint64_t address) {
+      definition.skip(12);  // vd_version, vd_flags, vd_ndx, vd_cnt, vd_hash
+      walk_records(source, elf, address + definition.u32(), 8, seen,
+                   [&](ElfReader& name, uint64_t at) { names.push_back({at, name.u32()}); });
+    });
+  }
   return names;
 }
 

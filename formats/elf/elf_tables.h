@@ -26,6 +26,9 @@ inline uint64_t round_up(uint64_t value, uint64_t multiple) {
 
 void require_table_size(uint64_t count, std::string_view what);
 
+/// Where the `count` bytes that are loaded at `address` lie in the file. Fails when no segment holds them.
+uint64_t file_offset(const ElfFile& elf, uint64_t address, uint64_t count, std::string_view what);
+
 /// The bytes that are loaded at `address`.
 std::string read_mapped(const ByteSource& source, const ElfFile& elf, uint64_t address, uint64_t count,
                         std::string_view what);
@@ -63,6 +66,15 @@ std::vector<VersionNeed> read_version_needs(const ByteSource& source, const ElfF
 /// By index, without the one that names the file.
 std::map<uint16_t, std::string> read_version_definitions(const ByteSource& source, const ElfFile& elf,
                                                          StringTable& strings);
+
+/// A field of a version record that holds an offset into the string table.
+struct VersionName {
+  uint64_t address;
+  uint32_t string;
+  bool names_needed_library = false;
+};
+
+std::vector<VersionName> version_names(const ByteSource& source, const ElfFile& elf);
 
 struct Section {
   std::string name;

@@ -5,8 +5,8 @@
 
 namespace truewheel {
 
-MemberMaker::MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level)
-    : scratch_(scratch), compression_level_(compression_level), spool_(scratch), editor_(scratch) {}
+MemberMaker::MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level, Patcher patcher)
+    : scratch_(scratch), compression_level_(compression_level), spool_(scratch), editor_(scratch, patcher) {}
 
 void MadeMember::finish_hash() {
   if (unhashed) sha256 = digest_of(*std::exchange(unhashed, nullptr));
@@ -23,9 +23,9 @@ MadeMember MemberMaker::from_bytes(std::shared_ptr<const ByteSource> content, co
 
 MadeMember MemberMaker::make(const std::string& path, const ElfEdit& edit, const std::string& label,
                              EarlierStream* earlier) {
-  const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply(path, edit, label);
+  const auto file = std::make_shared<const File>(File::open(path));
+  const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply({file}, edit, label);
   if (!edited.bytes) {
-    const auto file = std::make_shared<const File>(File::open(path));
     if (earlier == nullptr) return from_bytes(file);
     return {.data = {.size = file->size(), .stream = {earlier->compressed}}, .unhashed = file};
   }

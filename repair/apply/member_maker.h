@@ -27,7 +27,7 @@ struct MadeMember {
 class MemberMaker {
  public:
   /// With a `compression_level`, an edited member is compressed whole; without, its unchanged blocks are kept.
-  MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level);
+  MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level, Patcher patcher);
 
   MadeMember from_bytes(std::shared_ptr<const ByteSource> content, const EarlierStream* earlier = nullptr);
   /// Each file of the machine is edited and compressed once, however many wheels and aliases take it.

@@ -6,8 +6,9 @@
 
 namespace truewheel {
 
-WheelWriter::WheelWriter(std::string folder, std::optional<int> compression_level, DebugFolder* debug_folder)
-    : folder_(std::move(folder)), debug_folder_(debug_folder), maker_(scratch_, compression_level) {}
+WheelWriter::WheelWriter(std::string folder, std::optional<int> compression_level, Patcher patcher,
+                         DebugFolder* debug_folder)
+    : folder_(std::move(folder)), debug_folder_(debug_folder), maker_(scratch_, compression_level, patcher) {}
 
 void WheelWriter::protect(const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {

@@ -30,6 +30,7 @@ void repair_wheels(const RepairJob& job) {
                                                  .planner = planner,
                                                  .audit = audit,
                                                  .compression_level = job.compression_level,
+                                                 .patcher = job.patcher,
                                                  .report = job.report,
                                                  .debug_folder = job.debug_folder,
                                                  .dry_run = job.dry_run})) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bundler/plan/repair_plan.h"
+#include "formats/elf/editor/elf_editor.h"
 
 namespace truewheel {
 
@@ -14,6 +15,7 @@ struct RepairJob {
   std::string folder;
   RepairOptions options;
   std::optional<int> compression_level;
+  Patcher patcher = Patcher::native;
   std::optional<std::string> report;
   std::optional<std::string> debug_folder;  // Given with `RepairOptions::split_debug_files`.
   bool dry_run = false;

@@ -1,4 +1,4 @@
-// Applies an `ElfEdit` with the private patchelf, and believes only what our own reader finds in the result.
+// Applies an `ElfEdit` with one of two editors, and believes only what the verifier finds in the result.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,16 @@
 
 namespace truewheel {
 
+/// The editor that is tried first. The other is tried where it cannot make a sound result.
+enum class Patcher { native, patchelf };
+
+struct ElfInput {
+  std::shared_ptr<const ByteSource> bytes;
+  std::shared_ptr<const ElfFile> elf;  // What `read_elf` gives for them; null if that is not known yet.
+
+  ElfImage image() const { return {*bytes, *elf}; }
+};
+
 struct EditedFile {
   std::shared_ptr<const ByteSource> bytes;  // Null when the edit came to nothing.
   std::shared_ptr<const ElfFile> elf;
@@ -20,34 +30,20 @@ struct EditedFile {
 /// Threads may share one. The programs that it runs are held to half of the memory that the process may use.
 class ElfEditor {
  public:
-  explicit ElfEditor(ScratchFolder& scratch);
+  ElfEditor(ScratchFolder& scratch, Patcher patcher);
 
-  /// Leaves the file at `path` as it is; `label` names it in warnings. Fails, with the cause, unless the result is
-  /// exactly that file with `edit` made.
-  EditedFile apply(const std::string& path, ElfEdit edit, const std::string& label);
+  /// Leaves `original` as it is; `label` names it in warnings. Fails, with the cause, unless the result is exactly that
+  /// file with `edit` made.
+  EditedFile apply(ElfInput original, ElfEdit edit, const std::string& label);
 
  private:
-  struct Original {
-    std::shared_ptr<const File> file;
-    ElfFile elf;
-
-    ElfImage image() const { return {*file, elf}; }
-  };
-
-  enum class Copy { hollow, level };
-
-  EditedFile strip_and_apply(const Original& original, const ElfEdit& edit);
-  EditedFile apply_to_headers(const Original& original, const ElfEdit& edit);
-  EditedFile apply_to_copy(const Original& original, const ElfEdit& edit, Copy kind);
-  static EditedFile verified(const Original& original, std::shared_ptr<const ByteSource> bytes,
-                             std::vector<Range> changes, const ElfEdit& edit);
-  static EditedFile from_patchelf(const Original& original, const std::string& path, std::vector<Range> cuts,
-                                  const ElfEdit& edit);
-  static EditedFile with_trailer(const Original& original, EditedFile edited, uint64_t trailer);
-  std::string patch(const ElfFile& elf, const std::string& path, const ElfEdit& edit);
-  std::string run_patchelf(const ElfFile& elf, const std::string& path, const std::vector<std::string>& options);
+  EditedFile strip_and_apply(const ElfInput& original, const ElfEdit& edit, const std::string& label);
+  EditedFile apply_to_headers(const ElfInput& original, const ElfEdit& edit, uint64_t trailer,
+                              const std::string& label);
+  EditedFile apply_with(Patcher patcher, const ElfInput& original, const ElfEdit& edit);
 
   ScratchFolder& scratch_;
+  Patcher patcher_;
   Budget memory_;
 };
 

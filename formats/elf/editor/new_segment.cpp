@@ -1,0 +1,182 @@
+#include "formats/elf/editor/new_segment.h"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "formats/elf/elf_tables.h"
+
+namespace truewheel {
+namespace {
+
+Range file_range(const ProgramHeader& segment) {
+  return {segment.p_offset, segment.p_offset + segment.p_filesz};
+}
+
+bool is_load(const ProgramHeader& segment) {
+  return segment.p_type == PT_LOAD;
+}
+
+class SegmentLayout {
+ public:
+  SegmentLayout(const ElfFile& elf, const FileMap& map, const RoomWanted& wanted)
+      : elf_(elf), map_(map), wanted_(wanted), result_{.segments = map.segments}, file_end_(elf.size) {}
+
+  NewSegment lay_out() && {
+    drop_earlier_segment();
+    make_room_for_headers();
+    choose_start();
+    fill();
+    add_header();
+    return std::move(result_);
+  }
+
+ private:
+  auto last_load() { return std::ranges::find_if(result_.segments.rbegin(), result_.segments.rend(), is_load); }
+
+  bool is_vacated(Range range) const { return overlap(range, result_.abandoned) || overlap(range, header_growth_); }
+
+  /// No linker puts the strings in the last of several segments, so such a segment is an editor's.
+  void drop_earlier_segment() {
+    const ProgramHeader last = *last_load();
+    const Range range = file_range(last);
+    if (std::ranges::count_if(result_.segments, is_load) == 1 || last.p_filesz != last.p_memsz) return;
+    if ((last.p_flags & PF_X) != 0 || !overlap(range, map_.strings.range) || !map_.can_vacate(range)) return;
+    result_.segments.erase(last_load().base() - 1);
+    result_.abandoned = range;
+    rights_ |= last.p_flags;
+    if (range.end == elf_.size) file_end_ = range.begin;
+  }
+
+  void make_room_for_headers() {
+    // mold can leave spare entries, and strip leaves one for a header that it drops.
+    std::erase_if(result_.segments, [](const ProgramHeader& segment) { return segment.p_type == PT_NULL; });
+    const size_t count = result_.segments.size() + 1 + wanted_.other_headers;
+    if (count >= PN_XNUM) fail("it has too many program headers to add one");
+    headers_size_ = count * header_size<ProgramHeader>(elf_.identity);
+    const Range table = map_.program_headers;
+    moves_headers_ = is_vacated(table);
+    if (moves_headers_ || headers_size_ <= table.size()) return;
+
+    const Range growth{table.end, table.begin + headers_size_};
+    moves_headers_ = map_.sections.empty() || !map_.can_vacate(growth) || !map_in_place(growth);
+    if (moves_headers_) return;
+    header_growth_ = growth;
+    file_end_ = std::max(file_end_, growth.end);
+  }
+
+  /// The longer table must be mapped as the old one was, so a segment that ends with it is lengthened.
+  bool map_in_place(Range growth) {
+    ProgramHeader* holder = nullptr;
+    uint64_t next_address = UINT64_MAX;
+    for (ProgramHeader& load : result_.segments) {
+      if (!is_load(load)) continue;
+      if (holder == nullptr && overlap(file_range(load), map_.program_headers)) {
+        holder = &load;
+      } else if (overlap(file_range(load), growth)) {
+        return false;
+      } else if (holder != nullptr) {
+        next_address = std::min(next_address, load.p_vaddr);
+      }
+    }
+    if (holder == nullptr || file_range(*holder).end >= growth.end) return true;
+    const uint64_t size = growth.end - holder->p_offset;
+    if (holder->p_filesz != holder->p_memsz || !fits(holder->p_vaddr, size, next_address)) return false;
+    holder->p_filesz = holder->p_memsz = size;
+    return true;
+  }
+
+  /// A segment's bias is its address less its offset. Some readers take the first segment's for the whole file: Linux
+  /// before 5.18 and qemu when they look for a program's headers, and ldconfig before glibc 2.31 for the strings.
+  /// Giving the new segment that bias costs padding, in the file or in memory. It is paid for moved headers, and where
+  /// it is small.
+  void choose_start() {
+    constexpr uint64_t small_padding = 32 << 10;
+    constexpr uint64_t most_padding = 512 << 20;
+    uint64_t memory_end = 0;
+    for (const ProgramHeader& load : result_.segments) {
+      if (!is_load(load)) continue;
+      require_addresses(load.p_vaddr, load.p_memsz);
+      memory_end = std::max(memory_end, load.p_vaddr + load.p_memsz);
+    }
+    const uint64_t free_page = round_up(memory_end, page());
+    const uint64_t free_offset = round_up(file_end_, 8);
+    offset_ = free_offset;
+    address_ = free_page + free_offset % page();
+
+    const ProgramHeader& first = *std::ranges::find_if(result_.segments, is_load);
+    const uint64_t bias = first.p_vaddr - first.p_offset;
+    const uint64_t level_offset = std::max(free_offset, free_page - bias);
+    const uint64_t padding = (level_offset - free_offset) + (level_offset + bias - free_page);
+    const uint64_t allowed = moves_headers_ ? most_padding : std::max(small_padding, elf_.size / 64);
+    if (padding <= allowed && bias % page() == 0) {
+      offset_ = level_offset;
+      address_ = level_offset + bias;
+    } else if (moves_headers_ && elf_.is_program()) {
+      fail("its program headers cannot grow, and moving them would take over {} MiB of padding", most_padding >> 20);
+    }
+  }
+
+  /// A table keeps its address modulo its alignment, so the padding between notes stays right.
+  MovedBlock append(const MovableBlock& from, uint64_t size) {
+    size_ += (from.address - (address_ + size_)) % from.alignment;
+    const MovedBlock moved{from, offset_ + size_, address_ + size_, size};
+    size_ += size;
+    return moved;
+  }
+
+  void fill() {
+    if (moves_headers_) result_.program_headers = append({map_.program_headers}, headers_size_);
+    result_.strings = append(map_.strings, wanted_.strings_size);
+    for (const MovableBlock& table : map_.other_tables) {
+      if (is_vacated(table.range)) result_.other_tables.push_back(append(table, table.range.size()));
+    }
+    if (wanted_.dynamic_size > map_.dynamic.range.size() || is_vacated(map_.dynamic.range)) {
+      result_.dynamic = append(map_.dynamic, wanted_.dynamic_size);
+    }
+    result_.file_size = offset_ + size_;
+    if (is_vacated(map_.section_headers)) {  // Go's linker and patchelf put them there.
+      result_.section_headers_offset = round_up(result_.file_size, 8);
+      result_.file_size = *result_.section_headers_offset + map_.section_headers.size();
+    }
+    require_addresses(address_, size_);
+    require_addresses(0, result_.file_size);
+  }
+
+  /// The loader writes to the dynamic table, and qemu starts a program's heap behind its last writable segment.
+  void add_header() {
+    if (result_.dynamic || elf_.is_program()) rights_ |= PF_W;
+    result_.segments.insert(last_load().base(), {PT_LOAD, rights_, offset_, address_, address_, size_, size_, page()});
+  }
+
+  uint64_t page() const { return architecture_of(elf_.identity)->page_size; }
+
+  void require_addresses(uint64_t start, uint64_t size) const {
+    if (!fits(start, size, uint64_t{1} << (elf_.identity.is_64 ? 56 : 32)))
+      fail("it has no addresses left to grow into");
+  }
+
+  const ElfFile& elf_;
+  const FileMap& map_;
+  const RoomWanted& wanted_;
+  NewSegment result_;
+
+  uint64_t file_end_;
+  uint64_t headers_size_ = 0;
+  Range header_growth_{};
+  bool moves_headers_ = false;
+
+  // Of the new segment.
+  uint64_t rights_ = PF_R;
+  uint64_t offset_ = 0;
+  uint64_t address_ = 0;
+  uint64_t size_ = 0;
+};
+
+}  // namespace
+
+NewSegment lay_out_new_segment(const ElfFile& elf, const FileMap& map, const RoomWanted& wanted) {
+  return SegmentLayout(elf, map, wanted).lay_out();
+}
+
+}  // namespace truewheel

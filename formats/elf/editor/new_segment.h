@@ -1,0 +1,50 @@
+// Makes room for tables that have grown, in one more loadable segment at the end of the file.
+//
+// The segment needs a program header. The table of those grows where it is, and the tables in its way move too:
+//
+//   before:  [ELF header][program headers][.note][.gnu.hash][.dynsym][.dynstr] ...code, data...
+//   after:   [ELF header][program headers +1]    [zeros    ][.dynsym][zeros  ] ...code, data...
+//   [.dynstr][.note][.gnu.hash]
+//
+// That layout survives a later strip. GNU's and LLVM's both damage a file whose program headers have moved, and LLVM's
+// misaligns a segment that starts with `.interp` or a note, so `.dynstr` comes first. The program headers move only
+// when code or data may follow them. A segment that an earlier edit added is made afresh, so edits do not pile up.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/elf/editor/file_map.h"
+
+namespace truewheel {
+
+/// What the new segment must hold.
+struct RoomWanted {
+  uint64_t strings_size = 0;
+  uint64_t dynamic_size = 0;
+  size_t other_headers = 0;  // Program headers to add besides its own.
+};
+
+struct MovedBlock {
+  MovableBlock from;
+  uint64_t offset = 0;
+  uint64_t address = 0;
+  uint64_t size = 0;
+};
+
+struct NewSegment {
+  /// All the program headers, with that of the new segment. Those that point at moved tables are still as they were.
+  std::vector<ProgramHeader> segments;
+  MovedBlock strings;
+  std::optional<MovedBlock> dynamic;
+  std::vector<MovedBlock> other_tables;
+  std::optional<MovedBlock> program_headers;
+  std::optional<uint64_t> section_headers_offset;  // When they move.
+  Range abandoned{};                               // The segment of an earlier edit.
+  uint64_t file_size = 0;
+};
+
+/// Fails when the file leaves no room.
+NewSegment lay_out_new_segment(const ElfFile& elf, const FileMap& map, const RoomWanted& wanted);
+
+}  // namespace truewheel
