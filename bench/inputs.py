@@ -11,6 +11,7 @@ from support.tool import run
 
 from bench import archives
 
+PLATFORM = sysconfig.get_platform().replace("-", "_")
 TORCH = "torch==2.16.0"
 TORCH_PLATFORM = "manylinux_2_28_x86_64"
 TORCH_SHA256 = "0e50a896653ab77ee572147f240692a7917c12ee4834c94c83592ef5767cce55"
@@ -34,14 +35,16 @@ def system_library(name: str) -> Path:
     return path.resolve()
 
 
-def extension_wheel(library: str, function: str) -> Path:
-    """A wheel with one extension that calls `function` in the system's `library`."""
-    python = f"cp{sys.version_info.major}{sys.version_info.minor}"
-    tag = f"{python}-{python}-{sysconfig.get_platform().replace('-', '_')}"
+def extension_wheel(library: str, function: str, minor: int = sys.version_info.minor) -> Path:
+    """A wheel with one extension that calls `function` in the system's `library`.
+
+    For a Python 3.`minor` other than this one it is a stand-in: it has that Python's names, and this one's headers.
+    """
+    tag = f"cp3{minor}-cp3{minor}-{PLATFORM}"
     name = f"uses_{library}"
 
     def make(folder: Path) -> None:
-        file = "_native" + sysconfig.get_config_var("EXT_SUFFIX")
+        file = "_native" + sysconfig.get_config_var("EXT_SUFFIX").replace(f"-3{sys.version_info.minor}", f"-3{minor}")
         flags = ["-O2", f"-DFUNCTION={function}", f"-I{sysconfig.get_path('include')}", f"-l{library}"]
         extension = elf.library(folder / file, EXTENSION, *flags, soname=False)
         wheels.make_wheel(folder, {f"{name}/__init__.py": "", f"{name}/{file}": extension}, name=name, tag=tag)
