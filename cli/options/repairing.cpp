@@ -17,6 +17,10 @@ constexpr Number level{"-z,--zip-compression-level",
                        0,
                        9,
                        {.variable = "AUDITWHEEL_ZIP_COMPRESSION_LEVEL"}};
+constexpr ValueList reuse{"--reuse",
+                          "WHEEL_OR_DIR",
+                          "Earlier output to take compressed libraries from; the result is the same",
+                          {.yields_abbreviations = true}};
 constexpr Switch only_plat{"--only-plat", "Add no more compatible tag than the one asked for"};
 constexpr Switch keep_tags{"--no-update-tags", "Keep the file name and the tags in WHEEL"};
 constexpr Switch strip{"--strip", "Strip symbols from every binary"};
@@ -50,7 +54,7 @@ std::optional<Patcher> chosen_patcher(const Arguments& arguments) {
 
 std::vector<Option> repair_options() {
   using namespace repairing_flag;
-  return concat({{lib_suffix, level, only_plat, keep_tags, strip, debug_dir, clear_execstack, patcher, include},
+  return concat({{lib_suffix, level, reuse, only_plat, keep_tags, strip, debug_dir, clear_execstack, patcher, include},
                  declaration_options(),
                  {shared_flag::gpu_archs, shared_flag::max_size, shared_flag::site_packages, shared_flag::with},
                  search_options(),
@@ -75,6 +79,7 @@ RepairJob read_repair_job(const Arguments& arguments) {
                             .allow_pure = arguments[shared_flag::allow_pure],
                             .package_hints = hints_from_repositories(arguments[repositories])},
                 .compression_level = arguments[level],
+                .reuse = arguments[reuse],
                 .patcher = editor.value_or(Patcher::native),
                 .report = arguments[report],
                 .debug_folder = arguments[debug_dir],

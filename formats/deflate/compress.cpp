@@ -1,6 +1,7 @@
 #include "formats/deflate/compress.h"
 
 #include <libdeflate.h>
+#include <zlib.h>
 
 #include "base/system/parallel.h"
 #include "formats/deflate/seam_check.h"
@@ -65,32 +66,43 @@ std::vector<Piece> cut_into_pieces(const std::vector<Piece>& runs, uint64_t cont
   return pieces;
 }
 
+/// Its pages cost nothing until they are written, which most of those for a chunk's output never are.
+struct ChunkBuffer {
+  std::unique_ptr<char[]> bytes;
+  size_t capacity = 0;
+
+  char* with_room(size_t size) {
+    if (!bytes || capacity < size) {
+      capacity = std::max<size_t>(size, chunk_size + chunk_size / 64);
+      bytes = std::make_unique_for_overwrite<char[]>(capacity);
+    }
+    return bytes.get();
+  }
+};
+
 /// One thread's compressor and buffers, kept because mapping fresh pages for each chunk is slow.
 struct Workspace {
   std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor{nullptr,
                                                                                       libdeflate_free_compressor};
   int level = -1;
-  std::string input;
-  std::string output;
+  ChunkBuffer input;
+  ChunkBuffer output;
 };
 
-char* with_room(std::string& buffer, size_t size) {
-  if (buffer.size() < size) buffer.resize(size);
-  return buffer.data();
-}
-
 /// libdeflate marks its last block as the end of the stream; unless the chunk is `last`, that mark is taken off.
-std::string compress_chunk(const ByteSource& content, Range range, int level, bool last) {
+/// The result lies in the thread's workspace.
+std::string_view compress_chunk(const ByteSource& content, Range range, int level, bool last) {
+  constexpr size_t room_for_padding = 8;
   thread_local Workspace space;
   if (space.level != level) space.compressor.reset(libdeflate_alloc_compressor(level));
   if (!space.compressor) fail("libdeflate has no compressor for level {}", level);
   space.level = level;
-  const std::string_view input(with_room(space.input, range.size()), range.size());
-  content.read_into(range.begin, space.input.data(), input.size());
+  const std::string_view input(space.input.with_room(range.size()), range.size());
+  content.read_into(range.begin, space.input.bytes.get(), input.size());
   const size_t bound = libdeflate_deflate_compress_bound(space.compressor.get(), input.size());
-  char* const output = with_room(space.output, bound);
-  std::string stream(output,
-                     libdeflate_deflate_compress(space.compressor.get(), input.data(), input.size(), output, bound));
+  char* const output = space.output.with_room(bound + room_for_padding);
+  const std::string_view stream(
+      output, libdeflate_deflate_compress(space.compressor.get(), input.data(), input.size(), output, bound));
 
   uint64_t last_block = 0;
   const MemorySource source(stream);
@@ -102,10 +114,9 @@ std::string compress_chunk(const ByteSource& content, Range range, int level, bo
   if (last) return stream;
 
   const uint64_t end = inflater.bit_position();
-  stream[last_block / 8] = static_cast<char>(static_cast<uint8_t>(stream[last_block / 8]) & ~(1U << last_block % 8));
-  const std::string padding = pad_to_byte(static_cast<uint8_t>(stream[end / 8]), end % 8);
-  stream.resize(end / 8);
-  return stream + padding;
+  output[last_block / 8] = static_cast<char>(static_cast<uint8_t>(output[last_block / 8]) & ~(1U << last_block % 8));
+  const std::string padding = end % 8 == 0 ? "" : pad_to_byte(static_cast<uint8_t>(output[end / 8]), end % 8);
+  return {output, end / 8 + padding.copy(output + end / 8, padding.size())};
 }
 
 std::vector<Extent> keep_run(const Piece& run, const Extent& old, Spool& spool) {
@@ -156,8 +167,42 @@ std::vector<Extent> compress(const ByteSource& content, int level, Spool& spool,
   return stream;
 }
 
+std::vector<Extent> compress_without_end(const ByteSource& content, int level, Spool& spool) {
+  const std::vector<Piece> chunks = cut_into_pieces({}, content.size());
+  std::vector<Extent> stream(chunks.size());
+  parallel_for(chunks.size(),
+               [&](size_t i) { stream[i] = spool.add(compress_chunk(content, chunks[i].range(), level, false)); });
+  return stream;
+}
+
+std::string compression_recipe(int level) {
+  return fmt::format("truewheel {}, libdeflate {}, level {}, chunks of {}", TRUEWHEEL_VERSION,
+                     LIBDEFLATE_VERSION_STRING, level, chunk_size);
+}
+
 uint32_t update_crc32(uint32_t crc, std::string_view bytes) {
   return bytes.empty() ? crc : libdeflate_crc32(crc, bytes.data(), bytes.size());
+}
+
+uint32_t update_crc32(uint32_t crc, const ByteSource& source, Range range) {
+  source.stream(range.begin, range.size(), [&](std::string_view piece) { crc = update_crc32(crc, piece); });
+  return crc;
+}
+
+// A CRC is linear: what a change does to the CRC of its own range, it does to that of the whole, once it is carried
+// over the bytes that follow.
+uint32_t crc32_after_changes(uint32_t crc_before, const ByteSource& before, const ByteSource& after,
+                             const std::vector<Range>& changes) {
+  const uint64_t old_size = before.size();
+  if (after.size() < old_size) return update_crc32(0, after, {0, after.size()});
+  uint32_t crc = crc_before;
+  Range range{0, 0};
+  for (const Range& change : changes) {
+    range = {std::clamp(change.begin, range.end, old_size), std::clamp(change.end, range.end, old_size)};
+    const uint32_t difference = update_crc32(0, before, range) ^ update_crc32(0, after, range);
+    crc ^= static_cast<uint32_t>(crc32_combine(difference, 0, static_cast<z_off_t>(old_size - range.end)));
+  }
+  return update_crc32(crc, after, {old_size, after.size()});
 }
 
 }  // namespace truewheel

@@ -28,6 +28,17 @@ struct EarlierStream {
 std::vector<Extent> compress(const ByteSource& content, int level, Spool& spool,
                              const EarlierStream* earlier = nullptr);
 
+/// All of `content` in new chunks, of which none is marked as the last. More blocks must follow, from a whole byte.
+std::vector<Extent> compress_without_end(const ByteSource& content, int level, Spool& spool);
+
+/// All that decides the bytes of new chunks, besides their content.
+std::string compression_recipe(int level);
+
 uint32_t update_crc32(uint32_t crc, std::string_view bytes);
+uint32_t update_crc32(uint32_t crc, const ByteSource& source, Range range);
+/// The CRC of `after`, from that of `before`. Unless `after` is the shorter, only the `changes` of each are read.
+/// Those are in order, and may overlap.
+uint32_t crc32_after_changes(uint32_t crc_before, const ByteSource& before, const ByteSource& after,
+                             const std::vector<Range>& changes);
 
 }  // namespace truewheel

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/bytes/extent.h"
@@ -18,15 +19,20 @@ namespace truewheel {
 class Spool {
  public:
   explicit Spool(ScratchFolder& scratch) : scratch_(scratch) {}
-  Extent add(std::string bytes);
+  Extent add(std::string_view bytes);
+  Extent add(const ByteSource& bytes);
 
  private:
+  bool reserve_memory(uint64_t size);
+  Extent hold(std::string bytes);
+  Extent reserve_in_file(uint64_t size);
+
   ScratchFolder& scratch_;
   std::mutex mutex_;
   std::deque<std::string> held_;
   std::deque<MemorySource> held_sources_;
   uint64_t held_size_ = 0;
-  std::optional<File> file_;
+  std::unique_ptr<File> file_;
   uint64_t file_size_ = 0;
 };
 

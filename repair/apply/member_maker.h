@@ -7,6 +7,7 @@
 #include "formats/deflate/compress.h"
 #include "formats/elf/editor/elf_editor.h"
 #include "formats/zip/zip_writer.h"
+#include "repair/apply/compression.h"
 #include "repair/wheel/scan.h"
 
 namespace truewheel {
@@ -26,10 +27,9 @@ struct MadeMember {
 /// Threads may share one, and so may the wheels of one run.
 class MemberMaker {
  public:
-  /// With a `compression_level`, an edited member is compressed whole; without, its unchanged blocks are kept.
-  MemberMaker(ScratchFolder& scratch, std::optional<int> compression_level, Patcher patcher);
+  MemberMaker(ScratchFolder& scratch, Compression compression, Patcher patcher);
 
-  MadeMember from_bytes(std::shared_ptr<const ByteSource> content, const EarlierStream* earlier = nullptr);
+  MadeMember from_bytes(std::shared_ptr<const ByteSource> content);
   /// Each file of the machine is edited and compressed once, however many wheels and aliases take it.
   MadeMember from_file(const std::string& path, const ElfEdit& edit);
   /// A member of the input, edited, or only deflated when it was stored. `unpacked` may be null; its file is used up.
@@ -42,10 +42,14 @@ class MemberMaker {
     std::optional<MadeMember> made;
   };
 
-  MadeMember make(const std::string& path, const ElfEdit& edit, const std::string& label, EarlierStream* earlier);
+  int level() const { return compression_.level.value_or(default_compression_level); }
+  std::vector<Extent> compress_or_reuse(const ByteSource& content, bool is_library);
+  MadeMember make_file(const std::string& path, const ElfEdit& edit);
+  MadeMember make_member(const ZipEntry& entry, const std::shared_ptr<const ByteSource>& content, EarlierStream earlier,
+                         const ElfEdit& edit);
 
   ScratchFolder& scratch_;
-  std::optional<int> compression_level_;
+  Compression compression_;
   Spool spool_;
   ElfEditor editor_;
   std::mutex mutex_;

@@ -6,9 +6,8 @@
 
 namespace truewheel {
 
-WheelWriter::WheelWriter(std::string folder, std::optional<int> compression_level, Patcher patcher,
-                         DebugFolder* debug_folder)
-    : folder_(std::move(folder)), debug_folder_(debug_folder), maker_(scratch_, compression_level, patcher) {}
+WheelWriter::WheelWriter(std::string folder, Compression compression, Patcher patcher, DebugFolder* debug_folder)
+    : folder_(std::move(folder)), debug_folder_(debug_folder), maker_(scratch_, compression, patcher) {}
 
 void WheelWriter::protect(const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {

@@ -13,7 +13,7 @@ namespace truewheel {
 class WheelWriter {
  public:
   /// A plan with a `DebugSplit` needs a `debug_folder`.
-  WheelWriter(std::string folder, std::optional<int> compression_level, Patcher patcher, DebugFolder* debug_folder);
+  WheelWriter(std::string folder, Compression compression, Patcher patcher, DebugFolder* debug_folder);
 
   ScratchFolder& scratch() { return scratch_; }
 

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "bundler/manifest/profiles.h"
 #include "bundler/plan/debug_files.h"
+#include "repair/apply/compression.h"
 #include "repair/flow/write_wheels.h"
 #include "repair/wheel/inputs.h"
 
@@ -14,6 +15,8 @@ namespace truewheel {
 
 void repair_wheels(const RepairJob& job) {
   if (job.report) require_not_an_input(*job.report, job.wheels, job.options.manifest, job.options.installed);
+  EarlierOutputs earlier_outputs(job.reuse);
+  const Compression compression{job.compression_level, job.reuse.empty() ? nullptr : &earlier_outputs};
   SourceFiles sources;
   const auto planner = [&](const WheelContents& wheel, const MemberAccess& access) {
     return plan_repair(wheel, access, job.options, sources);
@@ -29,7 +32,7 @@ void repair_wheels(const RepairJob& job) {
                                                  .depth = ScanDepth::everything,
                                                  .planner = planner,
                                                  .audit = audit,
-                                                 .compression_level = job.compression_level,
+                                                 .compression_level = compression,
                                                  .patcher = job.patcher,
                                                  .report = job.report,
                                                  .debug_folder = job.debug_folder,
@@ -42,6 +45,7 @@ void repair_wheels(const RepairJob& job) {
       for (const PlannedDebugFile& file : debug_files_of(wheel.planned.plan)) build_ids.insert(file.split.build_id);
     }
   }
+  if (!job.dry_run && !job.reuse.empty()) log_info("{}", earlier_outputs.summary());
   if (job.dry_run && job.debug_folder) {
     log_info("{} would go to {}", counted(build_ids.size(), "debug file", "debug files"), *job.debug_folder);
   }

@@ -15,6 +15,7 @@ struct RepairJob {
   std::string folder;
   RepairOptions options;
   std::optional<int> compression_level;
+  std::vector<std::string> reuse;  // Earlier outputs, or folders of them.
   Patcher patcher = Patcher::native;
   std::optional<std::string> report;
   std::optional<std::string> debug_folder;  // Given with `RepairOptions::split_debug_files`.

@@ -13,6 +13,7 @@
 #include "bundler/audit/audit.h"
 #include "bundler/plan/plan_report.h"
 #include "formats/elf/editor/elf_editor.h"
+#include "repair/apply/compression.h"
 #include "repair/wheel/scan.h"
 
 namespace truewheel {
@@ -26,7 +27,7 @@ struct WriteJob {
   ScanDepth depth = ScanDepth::names;
   Planner planner;
   AuditOptions audit;
-  std::optional<int> compression_level;
+  Compression compression_level;
   Patcher patcher = Patcher::native;
   std::optional<std::string> report;        // Where to save the plans as JSON.
   std::optional<std::string> debug_folder;  // For plans that ask for a `DebugSplit`.

@@ -48,6 +48,7 @@ def test_a_library_that_only_ld_library_path_supplies_fails_the_trial_until_decl
     (project / "truewheel.toml").write_text('[[library]]\nname = "libplugin.so"\nneeded-by = ["demo/_C*"]\n')
     manywheel(project, LD_LIBRARY_PATH=plugin.parent)
     assert only_wheel(tmp_path / "wheelhouse").name.startswith("demo-1.0+cpu-")
+    assert "Reused 1 of 1 library" in manywheel(project, LD_LIBRARY_PATH=plugin.parent).stderr
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,14 @@ def test_cibuildwheel_accepts_the_recipe_and_its_commands_repair_a_wheel(tmp_pat
     wheel = make_wheel(tmp_path, {"demo/ext.so": library(tmp_path / "ext.so", source, answer)})
     run(sys.executable, "-m", "venv", tmp_path / "env")
     variables = {"PATH": f"{tmp_path}/env/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": answer.parent}
-    for command in re.findall(r'^(?:before-build|repair-wheel-command) = "(.*)"', recipe, re.MULTILINE):
-        run("sh", "-c", command.format(project=tmp_path, dest_dir=tmp_path / "out", wheel=wheel), env=variables)
+    before_build, repair = re.findall(r'^(?:before-build|repair-wheel-command) = "(.*)"', recipe, re.MULTILINE)
+    run("sh", "-c", before_build.format(project=tmp_path), env=variables)
+
+    # A folder stands in for the one in the container, to which cibuildwheel moves each wheel once it is tested.
+    (linux,) = cibuildwheel.parents[1].glob("lib/*/site-packages/cibuildwheel/platforms/linux.py")
+    gathered = re.search(r'container_output_dir = PurePosixPath\("(.*)"\)', linux.read_text())[1]
+    repair = repair.replace(f" {gathered} ", f" {tmp_path}/output ").format(dest_dir=tmp_path / "out", wheel=wheel)
+    assert "Reused 0 of 1 library" in run("sh", "-c", repair, env=variables).stderr
+    (tmp_path / "out").rename(tmp_path / "output")
+    assert "Reused 1 of 1 library" in run("sh", "-c", repair, env=variables).stderr
     assert call(install(only_wheel(tmp_path / "out"), tmp_path / "site") / "demo/ext.so", hide=[answer.parent]) == 42

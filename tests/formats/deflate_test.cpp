@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/deflate/compress.h"
+#include "formats/deflate/seal.h"
 #include "formats/zip/member_reader.h"
 
 namespace truewheel {
@@ -72,7 +73,11 @@ std::string flatten(const std::vector<Extent>& extents) {
 }
 
 std::string deflate_somehow(Random& random, const std::string& content, Spool& spool) {
-  if (random() % 3 == 0) return flatten(compress(MemorySource(content), static_cast<int>(random() % 8), spool));
+  if (random() % 3 == 0) {
+    const MemorySource source(content);
+    const auto level = static_cast<int>(random() % 8);
+    return flatten(content.size() % 2 == 0 ? compress(source, level, spool) : compress_sealed(source, level, spool));
+  }
   return deflate_with_zlib(content, static_cast<int>(random() % 7), static_cast<int>(1 + random() % 9),
                            static_cast<int>(random() % 2 == 0 ? Z_DEFAULT_STRATEGY : random() % 5));
 }
@@ -183,6 +188,49 @@ TEST_F(Deflate, EditedStreamsKeepTheirBlocksAndStayRight) {
   }
   EXPECT_GT(kept, total / 2);
   EXPECT_EQ(bit_positions.size(), 8);
+}
+
+TEST_F(Deflate, TheCrcOfAnEditFollowsFromItsChanges) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const std::string content = noise(random, 10 + random() % 40'000);
+    std::string edited = content;
+    edit_randomly(random, edited);
+    const MemorySource before(content);
+    const MemorySource after(edited);
+    std::vector<Range> changes = changed_ranges(before, after);
+    if (!changes.empty() && seed % 2 == 0) changes.push_back({changes.back().begin + 1, UINT64_MAX});
+    ASSERT_EQ(crc32_after_changes(update_crc32(0, content), before, after, changes),
+              crc32(0, reinterpret_cast<const Bytef*>(edited.data()), edited.size()))
+        << seed;
+  }
+}
+
+TEST_F(Deflate, ASealedStreamIsTakenOnlyAsItWasMadeAndForItsOwnContent) {
+  Random random(4);
+  const std::string content = varied_content(random, 9000).substr(0, 9000);
+  const std::string stream = flatten(compress_sealed(MemorySource(content), 5, spool_));
+  EXPECT_TRUE(inflate_with_zlib(stream, content.size()) == content);
+  const auto is_taken = [&](const std::string& offered, const std::string& wanted, int level = 5) {
+    try {
+      const std::optional<Extent> copy = copy_if_sealed(MemorySource(offered), MemorySource(wanted), level, spool_);
+      return copy && flatten({*copy}) == offered;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  EXPECT_TRUE(is_taken(stream, content));
+  EXPECT_FALSE(is_taken(stream, content, 6));
+  EXPECT_FALSE(is_taken(stream, content + "x"));
+  EXPECT_FALSE(is_taken(stream, content.substr(0, 8999)));
+  EXPECT_FALSE(is_taken(stream, content.substr(0, 8999) + static_cast<char>(content.back() + 1)));
+  EXPECT_FALSE(is_taken(flatten(compress(MemorySource(content), 5, spool_)), content));
+  for (size_t at = 0; at < stream.size(); ++at) {
+    std::string damaged = stream;
+    damaged[at] = static_cast<char>(damaged[at] ^ (1 << at % 8));
+    ASSERT_FALSE(is_taken(damaged, content)) << at;
+    ASSERT_FALSE(is_taken(stream.substr(0, at), content)) << at;
+  }
 }
 
 TEST_F(Deflate, ASeamOverTheWrongContentIsCaught) {
