@@ -11,6 +11,7 @@
 
 #include "base/descriptors/descriptor.h"
 #include "base/errors/error.h"
+#include "base/log/quiet_progress.h"
 #include "base/text/text.h"
 
 namespace truewheel {
@@ -18,11 +19,13 @@ namespace {
 
 constexpr int64_t terminal_interval_ms = 80;
 constexpr int64_t plain_interval_ms = 5000;
+constexpr int64_t never_reported = INT64_MAX;
 constexpr std::string_view erase_line = "\r\033[K";
 
 std::mutex stdout_mutex;
 std::mutex stderr_mutex;
 std::atomic<bool> verbose_log = false;
+thread_local int quiet_progress_scopes = 0;
 
 std::string_view terminal_setting(const char* variable) {
   const char* value = std::getenv(variable);
@@ -85,14 +88,22 @@ void print_data(std::string_view text) {
   }
 }
 
+QuietProgress::QuietProgress() {
+  ++quiet_progress_scopes;
+}
+
+QuietProgress::~QuietProgress() {
+  --quiet_progress_scopes;
+}
+
 Progress::Progress(std::string_view label, uint64_t total_bytes)
     : label_(printable(label)),
       total_(std::max<uint64_t>(total_bytes, 1)),
-      next_report_ms_(next_report_time(now_ms())) {}
+      next_report_ms_(quiet_progress_scopes > 0 ? never_reported : next_report_time(now_ms())) {}
 
 Progress::~Progress() {
   const std::scoped_lock lock(stderr_mutex);
-  if (on_terminal()) write_stderr(erase_line);
+  if (on_terminal() && next_report_ms_ != never_reported) write_stderr(erase_line);
 }
 
 void Progress::advance(uint64_t bytes) {

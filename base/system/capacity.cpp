@@ -27,7 +27,7 @@ struct Demand {
 
 // The input, the output and the spool; and for each job a binary, its stripped copy and the pipes of patchelf.
 constexpr Demand descriptor_demand{8, 8};
-// The two side threads and one to spare; and for each job a thread and a program. The first job's thread is `main`.
+// The three side threads; and for each job a thread and a program. The first job's thread is `main`.
 constexpr Demand process_demand{2, 2};
 constexpr Demand memory_demand{64 << 20, 64 << 20};
 

@@ -6,6 +6,19 @@
 #include "base/text/text.h"
 
 namespace truewheel {
+namespace {
+
+/// Whether the path has an empty part, `.` or `..`. It is asked of every member of a wheel, so it allocates nothing.
+bool has_odd_part(std::string_view path) {
+  while (true) {
+    const std::string_view part = path.substr(0, path.find('/'));
+    if (part.empty() || part == "." || part == "..") return true;
+    if (part.size() == path.size()) return false;
+    path.remove_prefix(part.size() + 1);
+  }
+}
+
+}  // namespace
 
 std::string base_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
@@ -23,13 +36,16 @@ std::string folder_of(std::string_view path) {
 }
 
 std::string join_path(std::string_view folder, std::string_view name) {
-  std::string path(folder);
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path = folder;
   if (!path.empty() && !name.empty() && !path.ends_with('/')) path += '/';
   return path.append(name);
 }
 
 std::string normal_path(std::string_view path) {
   const bool absolute = path.starts_with('/');
+  if (!has_odd_part(path.substr(absolute ? 1 : 0))) return std::string(path);
   std::vector<std::string> parts;
   for (std::string& part : split(path, '/')) {
     if (part.empty() || part == ".") continue;
@@ -54,8 +70,7 @@ std::string relative_path(std::string_view from, std::string_view to) {
 
 bool is_plain_relative_path(std::string_view path) {
   const auto forbidden = [](unsigned char c) { return c < 0x20 || c == 0x7F || c == '\\'; };
-  const auto odd = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
-  return std::ranges::none_of(path, forbidden) && std::ranges::none_of(split(path, '/'), odd);
+  return std::ranges::none_of(path, forbidden) && !has_odd_part(path);
 }
 
 }  // namespace truewheel

@@ -2,12 +2,13 @@
 
 #include <utf8.h>
 
+#include <algorithm>
 #include <iterator>
 
 namespace truewheel {
 
 bool is_utf8(std::string_view text) {
-  return utf8_length(text) == text.size();
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }) || utf8_length(text) == text.size();
 }
 
 size_t utf8_length(std::string_view text) {

@@ -17,7 +17,8 @@ std::string row_mismatch(const MemberAccess& access, const Member& member, const
   }
   const std::vector<std::string> parts = split(row.hash, '=');
   if (parts.size() < 2) return "has no hash in RECORD";
-  if (!contains(std::vector<std::string>{"sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512"}, parts[0])) {
+  constexpr std::string_view strong_hashes[] = {"sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512"};
+  if (!contains(strong_hashes, parts[0])) {
     return fmt::format("has a `{}` hash in RECORD; wheels need SHA-256 or better", parts[0]);
   }
   if (member.sha256.empty()) return "";

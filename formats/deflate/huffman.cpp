@@ -38,12 +38,15 @@ constexpr Meanings meanings_of(Alphabet alphabet) {
 constexpr Meanings literal_meanings = meanings_of(Alphabet::literals_and_lengths);
 constexpr Meanings distance_meanings = meanings_of(Alphabet::distances);
 
+constexpr std::array<uint8_t, 256> reversed_bytes = [] {
+  std::array<uint8_t, 256> bytes{};
+  for (unsigned byte = 1; byte < 256; ++byte) bytes[byte] = static_cast<uint8_t>(bytes[byte / 2] / 2 | byte << 7);
+  return bytes;
+}();
+
 /// Codes are sent first bit first, so tables are indexed by the reversed code.
 uint32_t reversed(uint32_t code, unsigned length) {
-  code = (code & 0x5555U) << 1 | (code >> 1 & 0x5555U);
-  code = (code & 0x3333U) << 2 | (code >> 2 & 0x3333U);
-  code = (code & 0x0F0FU) << 4 | (code >> 4 & 0x0F0FU);
-  return ((code & 0xFFU) << 8 | code >> 8) >> (16 - length);
+  return static_cast<uint32_t>(reversed_bytes[code & 0xFF] << 8 | reversed_bytes[code >> 8]) >> (16 - length);
 }
 
 using LengthCounts = std::array<unsigned, longest_code + 1>;
@@ -67,19 +70,24 @@ unsigned require_prefix_code(Alphabet alphabet, const LengthCounts& counts) {
 
 void build_huffman_table(Alphabet alphabet, std::span<const uint8_t> lengths, HuffmanTable& table) {
   LengthCounts counts{};
-  for (const uint8_t length : lengths) ++counts[length];
+  // Unused symbols come in runs, and counting them one by one would make each step wait for the one before.
+  std::array<uint16_t, most_symbols> used;
+  size_t used_count = 0;
+  for (size_t symbol = 0; symbol < lengths.size(); ++symbol) {
+    used[used_count] = static_cast<uint16_t>(symbol);
+    used_count += lengths[symbol] != 0 ? 1 : 0;
+  }
+  for (const uint16_t symbol : std::span(used).first(used_count)) ++counts[lengths[symbol]];
   const unsigned longest = require_prefix_code(alphabet, counts);
 
   LengthCounts starts{};
   for (unsigned length = 0; length < longest_code; ++length) starts[length + 1] = starts[length] + counts[length];
   std::array<uint16_t, most_symbols> by_length;
-  for (size_t symbol = 0; symbol < lengths.size(); ++symbol) {
-    by_length[starts[lengths[symbol]]++] = static_cast<uint16_t>(symbol);
-  }
+  for (const uint16_t symbol : std::span(used).first(used_count)) by_length[starts[lengths[symbol]]++] = symbol;
 
   const Meanings& meanings = alphabet == Alphabet::distances ? distance_meanings : literal_meanings;
   const unsigned width = first_level_bits(alphabet);
-  const uint16_t* symbol = by_length.data() + counts[0];
+  const uint16_t* symbol = by_length.data();
   uint32_t code = 0;
   table[0] = entry_is_special;
   // The table for codes up to one length is two copies of the table for the length before, plus the new codes.

@@ -230,7 +230,7 @@ void Inflater::top_up_input() {
   consume(cursor_, bit % 8);
 }
 
-uint32_t Inflater::take_bits(unsigned count) {
+[[gnu::always_inline]] inline uint32_t Inflater::take_bits(unsigned count) {
   if (cursor_.bit_count < count + 16) {
     top_up_input();
     refill(cursor_);

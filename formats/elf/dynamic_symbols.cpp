@@ -51,6 +51,7 @@ void read_dynamic_symbols(const ByteSource& source, StringTable& strings, ElfFil
   elf.has_static_tls = uses[0].static_tls;
 
   std::vector<Export> exports;
+  exports.reserve(elf.symbol_count);
   size_t index = 0;
   for_each_symbol(source, elf, strings, [&](const Symbol& symbol) {
     const SymbolUse& use = uses[index++];

@@ -247,7 +247,8 @@ ElfFile read_elf(const ByteSource& source) {
     if (!is_debug_file(source, elf)) throw;
     return header_only;
   }
-  return !elf.dynamic_value(DT_STRTAB) && is_debug_file(source, elf) ? header_only : elf;
+  if (!elf.dynamic_value(DT_STRTAB) && is_debug_file(source, elf)) return header_only;
+  return elf;
 }
 
 }  // namespace truewheel

@@ -1,11 +1,13 @@
 #include "formats/elf/exports.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace truewheel {
 namespace {
 
 constexpr uint16_t first_version_index = 2;
+constexpr uint32_t end_of_chain = UINT32_MAX;
 
 uint32_t hash_of_name(std::string_view name) {
   return static_cast<uint32_t>(std::hash<std::string_view>()(name));
@@ -19,14 +21,17 @@ Exports::Exports(const std::vector<Export>& symbols, std::map<uint16_t, std::str
   for (const Export& symbol : symbols) text_size += symbol.name.size();
   names_.reserve(text_size);
   entries_.reserve(symbols.size());
-  by_hash_.reserve(symbols.size());
   for (const Export& symbol : symbols) {
-    by_hash_.emplace_back(hash_of_name(symbol.name), static_cast<uint32_t>(entries_.size()));
     entries_.push_back({static_cast<uint32_t>(names_.size()), static_cast<uint32_t>(symbol.name.size()),
-                        symbol.version_index, symbol.hidden, symbol.weak, symbol.indirect});
+                        symbol.version_index, symbol.hidden, symbol.weak, symbol.indirect, hash_of_name(symbol.name)});
     names_ += symbol.name;
   }
-  std::ranges::sort(by_hash_);
+  // Each entry goes to the head of its chain, so going backwards leaves the chains in the order of the symbol table.
+  buckets_.assign(entries_.size(), end_of_chain);
+  for (auto index = static_cast<uint32_t>(entries_.size()); index-- > 0;) {
+    Entry& entry = entries_[index];
+    entry.next = std::exchange(buckets_[entry.hash % buckets_.size()], index);
+  }
 }
 
 bool Exports::meets(std::string_view name, std::string_view version, Libc libc) const {
@@ -39,10 +44,11 @@ bool Exports::meets(std::string_view name, std::string_view version, Libc libc) 
 
 std::vector<Export> Exports::named(std::string_view name) const {
   std::vector<Export> found;
+  if (buckets_.empty()) return found;
   const uint32_t hash = hash_of_name(name);
-  for (auto at = std::ranges::lower_bound(by_hash_, std::pair(hash, 0U)); at != by_hash_.end() && at->first == hash;
-       ++at) {
-    if (const Export symbol = export_of(entries_[at->second]); symbol.name == name) found.push_back(symbol);
+  for (uint32_t at = buckets_[hash % buckets_.size()]; at != end_of_chain; at = entries_[at].next) {
+    if (entries_[at].hash != hash) continue;
+    if (const Export symbol = export_of(entries_[at]); symbol.name == name) found.push_back(symbol);
   }
   return found;
 }

@@ -49,13 +49,15 @@ class Exports {
     bool hidden;
     bool weak;
     bool indirect;
+    uint32_t hash;  // Of the name.
+    uint32_t next;  // In the chain of its bucket.
   };
 
   Export export_of(const Entry& entry) const;
 
   std::string names_;
   std::vector<Entry> entries_;
-  std::vector<std::pair<uint32_t, uint32_t>> by_hash_;  // Sorted pairs of a name's hash and its entry.
+  std::vector<uint32_t> buckets_;  // A hash table: the first entry of each chain.
   std::map<uint16_t, std::string> versions_;
 };
 

@@ -10,23 +10,45 @@ namespace {
 constexpr uint64_t most_headers_kept = 8 << 20;
 constexpr uint64_t longest_kept_header = 64 << 10;
 
-/// The next container, which starts at a multiple of 8. It runs over gigabytes, so it tests 512 bytes at a time in a
-/// loop that compilers vectorise.
-size_t find_container(std::string_view piece, uint64_t piece_offset) {
-  constexpr size_t step = 512;
+constexpr size_t magic_search_step = 512;
+
+/// Where the first run of 512 bytes with the magic number starts, or else the last, shorter run. It goes over
+/// gigabytes, in a loop that compilers vectorise.
+[[gnu::always_inline]] inline size_t scan_for_fatbin_magic(std::string_view piece, size_t from) {
   uint32_t magic = 0;
   std::memcpy(&magic, fatbin::magic.data(), sizeof magic);
+  for (; from + magic_search_step <= piece.size(); from += magic_search_step) {
+    uint32_t hit = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < magic_search_step / sizeof magic; ++i) {
+      uint32_t word = 0;
+      std::memcpy(&word, piece.data() + from + i * sizeof word, sizeof word);
+      hit |= word == magic ? UINT32_MAX : 0;
+    }
+    if (hit != 0) break;
+  }
+  return from;
+}
+
+#if defined(__x86_64__)
+[[gnu::target("avx2")]] size_t scan_for_fatbin_magic_with_avx2(std::string_view piece, size_t from) {
+  return scan_for_fatbin_magic(piece, from);
+}
+#endif
+
+size_t skip_to_fatbin_magic(std::string_view piece, size_t from) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2")) return scan_for_fatbin_magic_with_avx2(piece, from);
+#endif
+  return scan_for_fatbin_magic(piece, from);
+}
+
+/// The next container, which starts at a multiple of 8.
+size_t find_container(std::string_view piece, uint64_t piece_offset) {
   size_t from = std::min<size_t>(-piece_offset % 8, piece.size());
   while (from < piece.size()) {
-    uint32_t hit = 0;
-    for (; hit == 0 && from + step <= piece.size(); from += hit == 0 ? step : 0) {
-      for (size_t i = 0; i < step / sizeof magic; ++i) {
-        uint32_t word = 0;
-        std::memcpy(&word, piece.data() + from + i * sizeof word, sizeof word);
-        hit |= static_cast<uint32_t>(word == magic);
-      }
-    }
-    for (const size_t end = std::min(from + step, piece.size()); from < end; from += 8) {
+    from = skip_to_fatbin_magic(piece, from);
+    for (const size_t end = std::min(from + magic_search_step, piece.size()); from < end; from += 8) {
       if (piece.substr(from).starts_with(fatbin::container_start)) return from;
     }
   }

@@ -30,13 +30,14 @@ class FatbinHeaders {
   /// Borrows both. `file` may feed `headers` as it is read.
   class Source final : public ByteSource {
    public:
-    Source(const ByteSource& file, const FatbinHeaders& headers) : file_(file), headers_(headers) {}
-    uint64_t size() const override { return file_.size(); }
+    Source(const ByteSource& file, const FatbinHeaders& headers) : file_(file), headers_(headers), size_(file.size()) {}
+    uint64_t size() const override { return size_; }
     void read_into(uint64_t offset, char* buffer, size_t count) const override;
 
    private:
     const ByteSource& file_;
     const FatbinHeaders& headers_;
+    uint64_t size_;  // A file would ask the system for it at each of many small reads.
   };
 
  private:

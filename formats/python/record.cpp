@@ -25,7 +25,8 @@ std::string take_field(std::string_view& line) {
 }
 
 std::string csv_field(const std::string& text) {
-  return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+  const bool is_plain = text.find(',') == std::string::npos && text.find('"') == std::string::npos;
+  return is_plain ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
 std::string with_lf_endings(std::string_view text) {
@@ -72,7 +73,8 @@ void require_readable_record(std::string_view text) {
 std::string record_text(const std::vector<RecordRow>& rows) {
   std::string text;
   for (const RecordRow& row : rows) {
-    text += csv_field(row.path) + ',' + csv_field(row.hash) + ',' + csv_field(row.size) + "\r\n";
+    text.append(csv_field(row.path)).append(",").append(csv_field(row.hash)).append(",");
+    text.append(csv_field(row.size)).append("\r\n");
   }
   return text;
 }

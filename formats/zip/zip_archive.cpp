@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <ctime>
 #include <numeric>
 #include <optional>
@@ -48,6 +49,30 @@ struct Header {
   uint16_t name_length;
   uint16_t extra_length;
   uint64_t local_offset;
+};
+
+/// Most members are small, so one read of the file serves many of their headers.
+class HeaderWindow final : public ByteSource {
+ public:
+  explicit HeaderWindow(const ByteSource& file) : file_(file), size_(file.size()) {}
+  uint64_t size() const override { return size_; }
+
+  void read_into(uint64_t offset, char* buffer, size_t count) const override {
+    constexpr uint64_t usual_size = 16 * 1024;
+    if (count == 0) return;
+    if (offset < start_ || !fits(offset - start_, count, window_.size())) {
+      start_ = offset;
+      window_.resize(std::max<uint64_t>(count, std::min(usual_size, size_ - offset)));
+      file_.read_into(start_, window_.data(), window_.size());
+    }
+    window_.copy(buffer, count, offset - start_);
+  }
+
+ private:
+  const ByteSource& file_;
+  uint64_t size_;
+  mutable uint64_t start_ = 0;
+  mutable std::string window_;
 };
 
 Header read_shared_fields(ByteReader& reader) {
@@ -240,12 +265,12 @@ void decode_unmarked_name(std::string& name, DefectList& defects) {
       u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
       u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
       u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+  if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) return;
   std::string decoded;
   for (const char c : name) {
     const auto byte = static_cast<unsigned char>(c);
     decoded += byte < 0x80 ? std::string(1, c) : utf8_of(upper_half[byte - 0x80]);
   }
-  if (decoded == name) return;
   if (!is_utf8(name)) name = decoded;
   defects.add(fmt::format("the name `{}` is not marked as UTF-8", name));
 }
@@ -297,7 +322,7 @@ ZipArchive read_zip(const ByteSource& source) {
   if (headers.size() != directory.count) {
     defects.add(fmt::format("the end record counts {} members; there are {}", directory.count, headers.size()));
   }
-  read_local_headers(source, headers, directory.offset + directory.shift, archive.entries, defects);
+  read_local_headers(HeaderWindow(source), headers, directory.offset + directory.shift, archive.entries, defects);
   for (size_t i = 0; i < headers.size(); ++i) {
     if ((headers[i].flags & flag_utf8) == 0) decode_unmarked_name(archive.entries[i].name, defects);
   }

@@ -9,6 +9,8 @@
 #include <exception>
 #include <optional>
 
+#include "base/system/early_sync.h"
+
 namespace truewheel {
 namespace {
 
@@ -18,7 +20,7 @@ constexpr size_t buffer_size = 512 * 1024;
 class BufferedOutput {
  public:
   BufferedOutput(const File& file, const std::function<void(uint64_t)>& on_written)
-      : file_(file), on_written_(on_written) {}
+      : file_(file), on_written_(on_written), early_sync_(file) {}
 
   uint64_t position = 0;
   uint64_t size() const { return start_ + buffer_.size(); }
@@ -35,16 +37,21 @@ class BufferedOutput {
 
   void flush(size_t count) {
     file_.write_at(start_, std::string_view(buffer_).substr(0, count));
+    early_sync_.note_written(count);
     on_written_(count);
     start_ += count;
     buffer_.erase(0, count);
   }
 
-  void finish() { flush(buffer_.size()); }
+  void finish() {
+    flush(buffer_.size());
+    early_sync_.finish();
+  }
 
  private:
   const File& file_;
   const std::function<void(uint64_t)>& on_written_;
+  EarlySync early_sync_;
   std::string buffer_;
   uint64_t start_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/bytes/digest.h"
 #include "base/text/posix_path.h"
@@ -69,14 +70,14 @@ void merge_repeated_entry(ZipEntry& first, const ZipEntry& again, DefectList& de
 using MemberPlaces = std::unordered_map<std::string, const ZipEntry*>;
 
 void require_no_file_as_folder(const MemberPlaces& places, Problems& problems) {
-  std::set<std::string_view> folders;
+  std::unordered_set<std::string_view> folders;
   for (const auto& [place, entry] : places) {
     std::string_view folder = place;
     do {
       folder = folder.substr(0, folder.rfind('/') == std::string_view::npos ? 0 : folder.rfind('/'));
     } while (!folder.empty() && folders.insert(folder).second);
   }
-  for (const std::string_view folder : folders) {
+  for (const std::string_view folder : std::set(folders.begin(), folders.end())) {
     const auto file = places.find(std::string(folder));
     if (file != places.end()) problems.add("`{}` is both a file and a folder", file->second->name);
   }
@@ -84,7 +85,7 @@ void require_no_file_as_folder(const MemberPlaces& places, Problems& problems) {
 
 /// The same bytes may be at the root and under `.data`. Both stay, since the two places can be different folders.
 void require_one_content_for_each_place(const ZipArchive& archive, Problems& problems) {
-  MemberPlaces places;
+  MemberPlaces places(archive.entries.size());
   for (const ZipEntry& entry : archive.entries) {
     if (entry.is_folder()) continue;
     const auto [place, is_new] = places.emplace(installed_path(entry.name), &entry);
@@ -102,7 +103,7 @@ void settle_member_names(ZipArchive& archive) {
   DefectList defects(archive.defects);
   std::vector<ZipEntry> kept;
   kept.reserve(archive.entries.size());  // `by_name` points into it.
-  std::unordered_map<std::string_view, ZipEntry*> by_name;
+  std::unordered_map<std::string_view, ZipEntry*> by_name(archive.entries.size());
   for (ZipEntry& entry : archive.entries) {
     if (!normalise_entry(entry, defects, problems)) continue;
     const auto first = by_name.find(entry.name);
