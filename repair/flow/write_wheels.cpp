@@ -1,10 +1,14 @@
 #include "repair/flow/write_wheels.h"
 
+#include <atomic>
 #include <future>
+#include <memory>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "base/log/log.h"
+#include "base/log/quiet_progress.h"
 #include "base/system/input_watch.h"
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
@@ -43,7 +47,7 @@ void require_no_links(const WheelContents& wheel) {
   fail("`{}` is a symlink, which pip cannot install; `truewheel repair` turns links into copies", link->name);
 }
 
-void warn_of_stale_record(const Wheel& wheel, WheelContents contents, Plan& plan) {
+std::optional<std::string> stale_record_warning(const Wheel& wheel, WheelContents contents) {
   // Whether these were hashed depends on the scratch room, and the plan must not.
   for (Member& member : contents.members) {
     if (member.elf && member.size >= least_worth_keeping) member.sha256.clear();
@@ -51,21 +55,72 @@ void warn_of_stale_record(const Wheel& wheel, WheelContents contents, Plan& plan
   Findings findings;
   audit_record(contents, member_access(wheel), findings);
   const std::vector<Finding>& stale = findings.all();
-  if (stale.empty()) return;
-  plan.warnings.push_back(fmt::format("RECORD is out of date and is written afresh: {}{}", stale[0].message,
-                                      stale.size() > 1 ? fmt::format(", and {} more", stale.size() - 1) : ""));
+  if (stale.empty()) return std::nullopt;
+  return fmt::format("RECORD is out of date and is written afresh: {}{}", stale[0].message,
+                     stale.size() > 1 ? fmt::format(", and {} more", stale.size() - 1) : "");
 }
+
+/// Runs `work` on this thread, and `ahead` on one of the pool's if one is free before `work` is done. So `ahead` may
+/// only do early what would be done later anyway, and must neither log nor throw.
+void run_with_head_start(const std::function<void()>& work, const std::function<void()>& ahead) {
+  std::atomic<bool> is_done = false;
+  parallel_for(2, [&](size_t task) {
+    if (task == 0) {
+      work();
+      is_done = true;
+    } else if (!is_done) {
+      const QuietProgress quiet;
+      ahead();
+    }
+  });
+}
+
+struct ScannedWheel {
+  std::vector<std::string> link_warnings;
+  Scan scan;
+};
+
+/// A wheel that is opened and scanned when each is asked for, unless `read_ahead` has done it. Either way, that is when
+/// their errors are raised.
+class InputWheel {
+ public:
+  /// Members are kept in `scratch` if it is given, as for `scan_wheel`.
+  InputWheel(const std::string& path, ScanDepth depth, ScratchFolder* scratch) {
+    opened_ = std::async(std::launch::deferred, [path] { return std::make_unique<Wheel>(Wheel::open(path)); });
+    scanned_ = std::async(std::launch::deferred, [opened = opened_, depth, scratch] {
+      Wheel& wheel = *opened.get();
+      if (depth != ScanDepth::everything) return ScannedWheel{.scan = scan_wheel(wheel, depth)};
+      return ScannedWheel{wheel.turn_links_into_copies(), scan_wheel(wheel, depth, {}, scratch)};
+    });
+  }
+
+  void read_ahead() const { scanned_.wait(); }
+  const Wheel& open() const { return *opened_.get(); }
+  /// Once only.
+  ScannedWheel scan() { return scanned_.get(); }
+
+ private:
+  std::shared_future<std::unique_ptr<Wheel>> opened_;
+  std::future<ScannedWheel> scanned_;
+};
 
 /// One wheel on its way through the flow.
 class WheelFlow {
  public:
   /// The paths of the files that the output is made from are added to `inputs`.
-  WheelFlow(Wheel& wheel, const WriteJob& job, WheelWriter& writer, bool may_write, std::set<std::string>& inputs)
-      : wheel_(wheel), job_(job), writer_(writer), may_write_(may_write), inputs_(inputs) {}
+  WheelFlow(const Wheel& wheel, ScannedWheel scanned, const WriteJob& job, WheelWriter& writer, bool may_write,
+            std::set<std::string>& inputs)
+      : wheel_(wheel),
+        job_(job),
+        writer_(writer),
+        may_write_(may_write),
+        inputs_(inputs),
+        link_warnings_(std::move(scanned.link_warnings)),
+        scan_(std::move(scanned.scan)) {}
 
   /// Leaves the wheel staged in the writer, for `commit`, if `is_staged`.
   Plan run() {
-    scan();
+    scan_.require_intact();
     plan();
     // Whatever more the audit has to read is read while the members are copied.
     std::future<WheelContents> more;
@@ -87,25 +142,21 @@ class WheelFlow {
     return plan_.affected == Affected::small_binaries ? ScanDepth::small_binaries : ScanDepth::binaries;
   }
 
-  void scan() {
-    if (reads_everything()) link_warnings_ = wheel_.turn_links_into_copies();
-    scan_ = scan_wheel(wheel_, job_.depth, {}, reads_everything() && may_write_ ? &writer_.scratch() : nullptr);
-    scan_.require_intact();
-  }
-
   void plan() {
-    plan_ = job_.planner(scan_.contents, member_access(wheel_));
+    const bool checks_record = reads_everything() && link_warnings_.empty();
+    auto stale_record = std::async(std::launch::deferred, [&] {
+      return checks_record ? stale_record_warning(wheel_, scan_.contents) : std::nullopt;
+    });
+    run_with_head_start([&] { plan_ = job_.planner(scan_.contents, member_access(wheel_)); },
+                        [&] { stale_record.wait(); });
     if (job_.debug_folder) settle_debug_files([this](const std::string& member) { return content_of(member); }, plan_);
     inputs_.insert(wheel_.path());
     for (const Addition& addition : plan_.additions) {
       if (addition.file() != nullptr) inputs_.insert(addition.file()->path);
     }
     if (plan_.keeps_input) return;
-    if (!reads_everything()) {
-      require_no_links(scan_.contents);
-    } else if (link_warnings_.empty()) {
-      warn_of_stale_record(wheel_, scan_.contents, plan_);
-    }
+    if (!reads_everything()) require_no_links(scan_.contents);
+    if (const std::optional<std::string> warning = stale_record.get()) plan_.warnings.push_back(*warning);
     plan_.warnings.insert(plan_.warnings.end(), link_warnings_.begin(), link_warnings_.end());
     log_planned_warnings(plan_);
   }
@@ -172,7 +223,7 @@ class WheelFlow {
     return written;
   }
 
-  Wheel& wheel_;
+  const Wheel& wheel_;
   const WriteJob& job_;
   WheelWriter& writer_;
   bool may_write_;
@@ -215,14 +266,28 @@ std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
   std::vector<size_t> staged;
   std::set<std::string> inputs;
   WheelProblems problems;
-  for (const std::string& path : job.wheels) {
+  // A failure settles the status, so nothing more is written, but the other wheels' problems are still found.
+  const auto may_write = [&] { return !job.dry_run && !problems.has_failure(); };
+  const auto input_at = [&](size_t i) -> std::optional<InputWheel> {
+    if (i == job.wheels.size()) return std::nullopt;
+    return InputWheel(job.wheels[i], job.depth, may_write() ? &writer.scratch() : nullptr);
+  };
+  std::optional<InputWheel> next = input_at(0);
+  for (size_t i = 0; i < job.wheels.size(); ++i) {
+    const std::string& path = job.wheels[i];
+    InputWheel input = *std::exchange(next, input_at(i + 1));
     problems.gather([&] {
-      Wheel wheel = Wheel::open(path);
+      const Wheel& wheel = input.open();
       if (job.depth == ScanDepth::everything) log_info("Repairing {}", base_name(path));
-      // A failure settles the status, so nothing more is written, but the other wheels' problems are still found.
-      WheelFlow flow(wheel, job, writer, !job.dry_run && !problems.has_failure(), inputs);
-      planned.push_back({path, with_context(path, [&] { return flow.run(); })});
-      if (flow.is_staged()) staged.push_back(planned.size() - 1);
+      with_context(path, [&] {
+        WheelFlow flow(wheel, input.scan(), job, writer, may_write(), inputs);
+        // The next wheel is read while this one is planned and written, which leaves cores idle.
+        run_with_head_start([&] { planned.push_back({path, flow.run()}); },
+                            [&] {
+                              if (next) next->read_ahead();
+                            });
+        if (flow.is_staged()) staged.push_back(planned.size() - 1);
+      });
     });
   }
   for (const std::string& input : inputs) problems.gather([&] { require_unchanged(input); });

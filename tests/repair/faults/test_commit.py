@@ -1,10 +1,12 @@
 """Several wheels appear together or not at all, each is on the disk first, and their order decides no exit status."""
 
 import itertools
+import random
 import re
 import signal
 
 import pytest
+from support import elf
 from support.gpu_sdks import write
 from support.repairs import new_folder, wheel_with
 from support.tool import TRUEWHEEL, run, truewheel
@@ -79,3 +81,18 @@ def test_a_failure_outranks_a_refusal_in_any_order(job, tmp_path):
     (tmp_path / "out" / job.result.name).mkdir(parents=True)
     for wheels in itertools.permutations([tmp_path / "gone.whl", job.wheel]):
         assert "is a folder" in truewheel("repair", "-w", tmp_path / "out", *wheels, status=1).stderr
+
+
+def test_a_large_output_is_synced_while_it_is_written_and_no_error_of_that_is_lost(tmp_path):
+    """Linux reports a write error to one sync only, and the preloaded library does the same."""
+    failing_once = """
+        #include <errno.h>
+        int fsync(int file) { static _Atomic int calls; return calls++ ? 0 : (errno = EIO, -1); }
+    """
+    wheel = make_wheel(tmp_path, {"demo/noise": random.Random(1).randbytes(40 << 20)})
+    output = tmp_path / "out"
+    edit = ["edit", "--local-version", "x", "-w", output, wheel]
+    result = truewheel(*edit, env={"LD_PRELOAD": elf.library(tmp_path / "sync.so", failing_once)}, status=1)
+    assert "Input/output error" in result.stderr
+    assert list(output.iterdir()) == []
+    assert len([path for call, path in disk_calls(tmp_path, *edit) if call == "fsync" and ".part" in path]) > 1
