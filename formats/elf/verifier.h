@@ -1,3 +1,4 @@
+// The judge of both editors, and of strip. Its parts are in verifier/, and share no code that lays out a file.
 #pragma once
 
 #include <string>
@@ -16,11 +17,12 @@ struct ElfImage {
 };
 
 /// Trusts no editor: returns a sentence for each way in which `after` is not `before` with exactly `edit` made.
-/// `changes` is their `changed_ranges`, which saves comparing again what is known to be the same.
+/// `changes` must cover every offset at which they differ; code and data outside them are not read.
 std::vector<std::string> verify_edit(ElfImage before, ElfImage after, const ElfEdit& edit,
                                      const std::vector<Range>& changes);
 
-/// How many bytes follow everything that the file's headers describe, unless they are all zero.
+/// How many bytes follow everything that the file's headers describe. None if they are all zero, or are only what is
+/// left of sections to which the ELF header no longer leads.
 uint64_t trailing_data_size(ElfImage image);
 
 }  // namespace truewheel
