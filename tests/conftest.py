@@ -1,18 +1,52 @@
-"""The timeout of slow tests, and the fixtures that several layers use."""
+"""The choice of ELF editor, the marks that tests get by rule, and the fixtures that several layers use."""
 
 import random
+import re
+from collections import Counter
 
 import pytest
 from support import repairs
 from support.builds import Build
 from support.elf import library
+from support.tool import EDITOR, TO_NATIVE
 
 # The first slow test to need the release wheels builds them, for two architectures. pytest.ini has the usual timeout.
 SLOW_TIMEOUT = 2 * 60 * 60
 
 
+def pytest_addoption(parser):
+    parser.addoption("--patcher", choices=["native", "patchelf"], default="native", help="the editor that repairs use")
+
+
+def pytest_configure(config):
+    EDITOR.name = config.getoption("patcher")
+    config.addinivalue_line("markers", "known_failure: its docstring names a report, such as `NixOS/patchelf#492`")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Reports are what reaches the main process from pytest-xdist's workers."""
+    report = yield
+    report.handed_to_native, EDITOR.handed_to_native = EDITOR.handed_to_native, []
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A pass says less about patchelf where the native editor did its work."""
+    if EDITOR.name == "patchelf":
+        reports = [report for reports in terminalreporter.stats.values() for report in reports]
+        warnings = [line for report in reports for line in getattr(report, "handed_to_native", [])]
+        causes = Counter(re.sub(r"0x\w+", "...", line.partition(TO_NATIVE + ": ")[2]) for line in warnings)
+        terminalreporter.write_sep("=", f"patchelf left {len(warnings)} files to the native editor")
+        for cause, count in causes.most_common():
+            terminalreporter.write_line(f"{count:5} {cause}")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if re.search(r"\w#\d+", item.function.__doc__ or ""):
+            item.add_marker(pytest.mark.known_failure)
         if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
             item.add_marker(pytest.mark.timeout(SLOW_TIMEOUT))
 

@@ -1,13 +1,16 @@
 #include <elf.h>
 #include <gmock/gmock.h>
 
+#include "formats/elf/editor/native_editor.h"
 #include "formats/elf/elf_tables.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/library_names.h"
+#include "formats/elf/verifier.h"
 
 namespace truewheel {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -104,6 +107,121 @@ TEST_P(EveryElfClass, SurvivesAnyByteBeingWrong) {
     }
   }
   EXPECT_GT(refused, 40);
+}
+
+const ElfEdit growing_edit{.soname = "libme-0123abcd.so", .replace_needed = {{"libc.so.6", "libc-0123abcd.so.6"}}};
+
+std::string natively_edited(const std::string& bytes, const ElfEdit& edit) {
+  const auto source = std::make_shared<MemorySource>(bytes);
+  const PatchedFile edited(source, plan_elf_patch({*source, read_elf(*source)}, edit));
+  return edited.read(0, edited.size());
+}
+
+std::vector<std::string> defects_of(const std::string& was, const std::string& is, const ElfEdit& edit,
+                                    const std::vector<Range>& changes = {{0, UINT64_MAX}}) {
+  const MemorySource before(was);
+  const MemorySource after(is);
+  try {
+    return verify_edit({before, read_elf(before)}, {after, read_elf(after)}, edit, changes);
+  } catch (const Error& error) {
+    return {error.what()};
+  }
+}
+
+/// Where the file has the byte of a segment's flags that holds the rights.
+size_t rights_offset(const std::string& bytes, size_t segment) {
+  const ElfFile elf = read_elf(MemorySource(bytes));
+  return elf.program_headers_offset + segment * header_size<ProgramHeader>(elf.identity) +
+         (elf.identity.is_64 ? 4 : 24) + (elf.identity.big_endian ? 3 : 0);
+}
+
+TEST_P(EveryElfClass, WithoutSectionsOnlyThePlacesOfMovedTablesMayChange) {
+  const std::string edited = natively_edited(bytes_, growing_edit);
+  ASSERT_THAT(defects_of(bytes_, edited, growing_edit), IsEmpty());
+  // From behind the old strings to the dynamic table: symbols, the hash table, versions, and what may be code.
+  for (size_t at = 0x100 + 47; at < 0x300; ++at) {
+    std::string damaged = edited;
+    damaged[at] ^= 1;
+    EXPECT_FALSE(defects_of(bytes_, damaged, growing_edit).empty()) << at;
+  }
+}
+
+TEST_P(EveryElfClass, WithoutSectionsNoRightIsGainedOrLost) {
+  std::string edited = natively_edited(bytes_, growing_edit);
+  const size_t rights = rights_offset(edited, 0);
+  edited[rights] = PF_R | PF_W | PF_X;
+  EXPECT_THAT(defects_of(bytes_, edited, growing_edit), Contains(HasSubstr("makes memory executable")));
+  edited[rights] = PF_W;
+  EXPECT_THAT(defects_of(bytes_, edited, growing_edit), Contains(HasSubstr("same rights")));
+}
+
+TEST_P(EveryElfClass, ALastSegmentMayBeMadeAnewOnlyIfItHoldsNothingButTables) {
+  std::string once = natively_edited(bytes_, growing_edit);
+  const ElfEdit second{.add_needed = std::vector<std::string>(30, "libmore.so")};
+  const std::string twice = natively_edited(once, second);
+  const ElfFile elf = read_elf(MemorySource(twice));
+  ASSERT_EQ(elf.segments.size(), 3);
+  ASSERT_EQ(read_elf(MemorySource(once)).segments[1].flags, PF_R);
+  ASSERT_EQ(elf.segments[1].flags, PF_R | PF_W);
+  EXPECT_THAT(defects_of(once, twice, second), IsEmpty());
+
+  // The same segment, with a byte of data at its end.
+  const uint64_t word = word_size(elf.identity);
+  const uint64_t sizes = elf.program_headers_offset + header_size<ProgramHeader>(elf.identity) + 4 * word;
+  const std::string longer = integer_bytes(read_elf(MemorySource(once)).segments[1].file_size + 1, word, elf.identity);
+  once.replace(sizes, 2 * word, longer + longer).push_back(42);
+  EXPECT_THAT(defects_of(once, twice, second), Contains(HasSubstr("makes memory writable")));
+}
+
+TEST_P(EveryElfClass, ANameThatSharesTheTailOfADroppedStringMustSurvive) {
+  std::string shared = bytes_;
+  const ElfIdentity identity = read_elf(MemorySource(bytes_)).identity;
+  shared.replace(0x180 + symbol_size(identity), 4, integer_bytes(29, 4, identity));  // The `b` of `$ORIGIN:/b`.
+  const ElfEdit edit{.search_path = std::vector<std::string>()};
+  std::string edited = natively_edited(shared, edit);
+  edited[0x100 + 28] = '\0';
+  EXPECT_THAT(defects_of(shared, edited, edit), IsEmpty());
+  edited[0x100 + 30] = 'c';
+  EXPECT_THAT(defects_of(shared, edited, edit), ElementsAre("the dynamic symbols changed"));
+}
+
+TEST_P(EveryElfClass, AListOfChangesThatLeavesOutTheHeadersOrTheTailIsADefect) {
+  const std::string edited = natively_edited(bytes_, growing_edit);
+  for (const Range changes : {Range{0x40, edited.size()}, Range{0, edited.size() - 1}}) {
+    EXPECT_THAT(defects_of(bytes_, edited, growing_edit, {changes}), ElementsAre(HasSubstr("did not report")));
+  }
+}
+
+TEST_P(EveryElfClass, ThePatchReportsEveryByteThatItChanges) {
+  const auto source = std::make_shared<MemorySource>(bytes_);
+  const PatchedFile edited(source, plan_elf_patch({*source, read_elf(*source)}, growing_edit));
+  std::string rebuilt = bytes_;
+  rebuilt.resize(edited.size(), '?');
+  for (const Range& change : edited.changes()) {
+    rebuilt.replace(change.begin, change.size(), edited.read(change.begin, change.size()));
+  }
+  EXPECT_EQ(rebuilt, edited.read(0, edited.size()));
+}
+
+/// Fails the test when anything reads between the version records and the dynamic table.
+class WithUnreadData final : public ByteSource {
+ public:
+  explicit WithUnreadData(std::string_view bytes) : source_(bytes) {}
+  uint64_t size() const override { return source_.size(); }
+  void read_into(uint64_t offset, char* buffer, size_t count) const override {
+    EXPECT_TRUE(offset + count <= 0x260 || offset >= 0x300) << offset;
+    source_.read_into(offset, buffer, count);
+  }
+
+ private:
+  MemorySource source_;
+};
+
+TEST_P(EveryElfClass, UnchangedDataIsNeverRead) {
+  const auto source = std::make_shared<WithUnreadData>(bytes_);
+  const ElfFile elf = read_elf(*source);
+  const PatchedFile edited(source, plan_elf_patch({*source, elf}, growing_edit));
+  EXPECT_THAT(verify_edit({*source, elf}, {edited, read_elf(edited)}, growing_edit, edited.changes()), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Elf, EveryElfClass, testing::Values("x86_64", "i686", "ppc64", "s390x"));

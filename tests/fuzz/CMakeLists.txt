@@ -45,6 +45,14 @@ part(variables base/variables/*.cpp)
 part(bytes base/bytes/*.cpp)
 part(system base/system/*.cpp base/log/*.cpp base/descriptors/*.cpp)
 part(elf formats/elf/*.cpp formats/elf/verifier/*.cpp)
+part(
+  editor
+  formats/elf/editor/dynamic_edit.cpp
+  formats/elf/editor/file_map.cpp
+  formats/elf/editor/native_editor.cpp
+  formats/elf/editor/new_segment.cpp
+  formats/elf/editor/patched_file.cpp
+)
 part(gpu formats/gpu/*.cpp)
 part(promises bundler/gpu/*.cpp base/sizes/*.cpp)
 part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp formats/zip/rare_decoder.cpp)
@@ -68,6 +76,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(elf elf bytes)
+fuzz_target(editor editor elf bytes)
 fuzz_target(loader elf bytes)
 fuzz_target(instructions elf bytes)
 fuzz_target(debug_info elf bytes)

@@ -38,6 +38,17 @@ def elf():
             yield Path(folder, "file").read_bytes() + bytes(16)
 
 
+def editor():
+    """The last bytes choose the edit. Each file also comes without section headers."""
+    for number, file in enumerate(elf()):
+        choices = random.Random(number)
+        yield from (file + choices.randbytes(16) for _ in range(2))
+        offset, count = (0x28, 0x3C) if file[4] == 2 else (0x20, 0x30)
+        bare = bytearray(file)
+        bare[offset : offset + 4 * file[4]], bare[count : count + 4] = bytes(4 * file[4]), bytes(4)
+        yield bytes(bare) + choices.randbytes(16)
+
+
 def debug_info():
     common = ["clang-22", "-x", "c", "-", "-shared", "-nostdlib", "-fPIC", "-fuse-ld=lld", "-Wl,--build-id"]
     with tempfile.TemporaryDirectory() as folder:
@@ -170,6 +181,7 @@ def names():
 
 MAKERS = (
     elf,
+    editor,
     debug_info,
     instructions,
     fatbin,

@@ -3,9 +3,6 @@
 import shlex
 import shutil
 
-from elftools.elf.elffile import ELFFile
-from support.elf import dynamic
-from support.install import install
 from support.tool import PATCHELF, TRUEWHEEL, run, truewheel
 from support.wheels import make_wheel, only_wheel
 
@@ -22,30 +19,18 @@ def with_logging_patchelf(folder):
     return tool, lambda: [int(size) for size in log.read_text().split()]
 
 
-def section_contents(path):
-    with path.open("rb") as file:
-        return [section.data() for section in ELFFile(file).iter_sections()]
-
-
-def test_a_hollow_copy_gives_what_the_whole_file_would(tmp_path, large):
-    tool, sizes = with_logging_patchelf(tmp_path / "tool")
-    run(tool, "repair", "-w", tmp_path / "out", make_wheel(tmp_path, {"ext.so": large}))
-    assert max(sizes()) < large.stat().st_size / 50
-
-    repaired = install(only_wheel(tmp_path / "out"), tmp_path / "site") / "ext.so"
-    entries = dynamic(repaired)
-    edits = ["--replace-needed", "libdep.so.1", entries["NEEDED"][0], "--set-rpath", *entries["RPATH"], "--force-rpath"]
-    run(PATCHELF, *edits, "--output", tmp_path / "whole", large)
-    assert run("readelf", "-aW", repaired).stdout == run("readelf", "-aW", tmp_path / "whole").stdout
-    assert section_contents(repaired) == section_contents(tmp_path / "whole")
+def test_the_native_editor_starts_no_patchelf(tmp_path, large):
+    tool, _ = with_logging_patchelf(tmp_path / "tool")
+    run(tool, "repair", "--patcher=native", "-w", tmp_path / "out", make_wheel(tmp_path, {"ext.so": large}))
+    assert not (tmp_path / "tool/log").exists()
 
 
 def test_wheels_of_one_release_share_their_libraries(tmp_path, large):
     wheels = [make_wheel(tmp_path, {"ext.so": large}, tag=f"cp3{n}-cp3{n}-linux_x86_64") for n in (11, 12, 13)]
     tool, sizes = with_logging_patchelf(tmp_path / "tool")
-    run(tool, "repair", "-w", tmp_path / "together", *wheels)
+    run(tool, "repair", "--patcher=patchelf", "-w", tmp_path / "together", *wheels)
     assert len(sizes()) == len(wheels) + 1
 
-    truewheel("repair", "-w", tmp_path / "alone", wheels[-1])
+    truewheel("repair", "--patcher=patchelf", "-w", tmp_path / "alone", wheels[-1])
     alone = only_wheel(tmp_path / "alone")
     assert alone.read_bytes() == (tmp_path / "together" / alone.name).read_bytes()

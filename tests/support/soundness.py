@@ -9,6 +9,7 @@ LINKERS = {
     "lld": ["-fuse-ld=lld", "-B/usr/lib/llvm-22/bin"],
     "mold": ["-fuse-ld=mold"],
 }
+STRIPS = {"gnu": ["strip"], "llvm": ["llvm-strip-22"], "elfutils": ["eu-strip"]}
 
 
 def is_elf(path):
@@ -28,6 +29,15 @@ def section(path, name):
     with open(path, "rb") as file:
         found = ELFFile(file).get_section_by_name(name)
         return found.header, found.data()
+
+
+def without_section_headers(path):
+    """Clears the fields of the ELF header that lead to them. The sections stay in the file."""
+    data = bytearray(path.read_bytes())
+    offset, count = (slice(0x28, 0x30), slice(0x3C, 0x40)) if data[4] == 2 else (slice(0x20, 0x24), slice(0x30, 0x34))
+    data[offset], data[count] = bytes(offset.stop - offset.start), bytes(4)
+    path.write_bytes(data)
+    return path
 
 
 def assert_sound(path, page=0x1000):

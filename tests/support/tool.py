@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 REPO = Path(__file__).resolve().parents[2]
 # A build folder or an install prefix: both have bin/, libexec/ and share/.
@@ -15,6 +16,11 @@ PATCHELF = PREFIX / "libexec" / "truewheel" / "patchelf"
 CACHE = Path(os.environ.get("TRUEWHEEL_TEST_CACHE", REPO / "build" / "cache")).absolute()
 
 _STEERING = ("AUDITWHEEL_", "TRUEWHEEL_", "LD_LIBRARY_PATH", "LIBRARY_PATH", "SOURCE_DATE_EPOCH")
+
+# pytest's `--patcher` sets `name`. `handed_to_native` has the warning of each file that patchelf could not edit.
+EDITOR = SimpleNamespace(name="native", handed_to_native=[])
+TO_PATCHELF = "was edited by patchelf, since the native editor could not"
+TO_NATIVE = "was edited by the native editor, since patchelf could not"
 
 
 @contextlib.contextmanager
@@ -34,9 +40,14 @@ def started(command, **options):
             raise
 
 
-def run(*command, status=0, env=None, input=None, timeout=None, **options):
-    """Runs a command and asserts its exit status (None: any). In `env`, None removes a variable."""
+def run(*command, status=0, env=None, input=None, timeout=None, falls_back=False, **options):
+    """Runs a command and asserts its exit status (None: any). In `env`, None removes a variable.
+
+    It also asserts that the native editor left no file to patchelf, unless the test expects that with `falls_back`.
+    """
     variables = {name: value for name, value in os.environ.items() if not name.startswith(_STEERING)}
+    if EDITOR.name != "native":
+        variables["AUDITWHEEL_PATCHER"] = EDITOR.name
     variables.update(env or {})
     if input is not None:
         options["stdin"] = subprocess.PIPE
@@ -54,6 +65,8 @@ def run(*command, status=0, env=None, input=None, timeout=None, **options):
     assert status is None or result.returncode == status, (
         f"{result.args} exited with {result.returncode}, not {status}\n{result.stdout}\n{result.stderr}"
     )
+    assert falls_back or TO_PATCHELF not in result.stderr, f"{result.args} needed patchelf\n{result.stderr}"
+    EDITOR.handed_to_native += [line for line in result.stderr.splitlines() if TO_NATIVE in line]
     return result
 
 

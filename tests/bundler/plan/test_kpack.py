@@ -148,7 +148,6 @@ def test_a_reference_that_is_not_loaded_is_changed_too(tmp_path, rocm):
 
 
 def test_a_large_library(tmp_path, rocm):
-    """A library this large is edited as a hollow copy."""
     source = "const char tables[4 << 20] = {1};"
     wheel = demo(tmp_path, hip.split_library(rocm / "lib/librocblas.so.5", source=source))
     assert_finds(repair(wheel, tmp_path), rocm, archives("demo.libs"))

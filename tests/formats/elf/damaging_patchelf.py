@@ -13,12 +13,15 @@ from pathlib import Path
 # Only the library that defines this symbol is spoilt.
 MARK = b"in_rodata"
 
-PT_LOAD, PT_DYNAMIC = 1, 2
+PT_LOAD, PT_DYNAMIC, PT_NOTE, PT_GNU_EH_FRAME, PT_GNU_RELRO = 1, 2, 4, 0x6474E550, 0x6474E552
+PF_X, PF_W = 1, 2
 DT_NEEDED, DT_STRTAB, DT_SYMTAB, DT_RELA, DT_INIT, DT_SONAME, DT_RPATH = 1, 5, 6, 7, 12, 14, 15
 DT_DEBUG, DT_JMPREL, DT_INIT_ARRAY, DT_RUNPATH = 21, 23, 25, 29
-DT_GNU_HASH, DT_VERSYM, DT_VERNEED = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFE
+DT_GNU_HASH, DT_VERSYM, DT_VERNEED, DT_AUXILIARY = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFE, 0x7FFFFFFD
 # Offsets in a program header.
 FLAGS, OFFSET, ADDRESS, FILE_SIZE, MEMORY_SIZE, ALIGNMENT = 4, 8, 16, 32, 40, 48
+# Offsets in a section header.
+SECTION_ADDRESS, SECTION_OFFSET, SECTION_SIZE, LINK = 16, 24, 32, 40
 
 
 class Image:
@@ -48,8 +51,22 @@ class Image:
         load = self.load_at(address)
         return address - self.get(load + ADDRESS) + self.get(load + OFFSET)
 
+    def header(self, kind):
+        return next(header for header in self.headers if self.get(header, "I") == kind)
+
+    def section(self, name):
+        headers = [self.get(0x28) + 64 * index for index in range(self.get(0x3C, "H"))]
+        names = self.get(headers[self.get(0x3E, "H")] + SECTION_OFFSET)
+        return next(at for at in headers if self.data.startswith(name + b"\0", names + self.get(at, "I")))
+
+    def grant(self, right, name):
+        self.add(self.load_at(self.get(self.section(name) + SECTION_ADDRESS)) + FLAGS, right, "I")
+
+    def end_of(self, name):
+        return self.get(self.section(name) + SECTION_OFFSET) + self.get(self.section(name) + SECTION_SIZE)
+
     def entry(self, tag):
-        (header,) = (header for header in self.headers if self.get(header, "I") == PT_DYNAMIC)
+        header = self.header(PT_DYNAMIC)
         return next(at for at in range(self.get(header + OFFSET), len(self.data), 16) if self.get(at) == tag)
 
     def table(self, tag):
@@ -87,6 +104,26 @@ DAMAGE = {
     "segments-overlap": lambda elf: elf.put(elf.loads[-2] + MEMORY_SIZE, 1 << 20),
     "segment-moved": lambda elf: elf.add(elf.loads[1] + ADDRESS, 1 << 24),
     "segment-read-only": lambda elf: elf.put(elf.load_at(elf.get(elf.symbol(b"in_data") + 8)) + FLAGS, 4, "I"),
+    "code-writable": lambda elf: elf.grant(PF_W, b".text"),
+    "constants-writable": lambda elf: elf.grant(PF_W, b".rodata"),
+    "tables-writable": lambda elf: elf.grant(PF_W, b".rela.plt"),
+    "data-executable": lambda elf: elf.grant(PF_X, b".data"),
+    "new-segment-executable": lambda elf: elf.grant(PF_X, b".dynstr"),
+    "zeros-come-from-the-file": lambda elf: elf.add(elf.load_at(elf.get(elf.symbol(b"in_data") + 8)) + FILE_SIZE, 4),
+    "relro-dropped": lambda elf: elf.put(elf.header(PT_GNU_RELRO), 0, "I"),
+    "unwinding-table-misplaced": lambda elf: elf.add(elf.header(PT_GNU_EH_FRAME) + OFFSET, 4),
+    "note-changed": lambda elf: elf.flip(elf.end_of(b".note.own") - 1),
+    "auxiliary-renamed": lambda elf: elf.flip(elf.table(DT_STRTAB) + elf.get(elf.entry(DT_AUXILIARY) + 8) + 3),
+    "auxiliary-loses-a-letter": lambda elf: elf.add(elf.entry(DT_AUXILIARY) + 8, 1),
+    "padding-changed": lambda elf: elf.flip(elf.end_of(b".init")),
+    "strings-section-short": lambda elf: elf.add(elf.section(b".dynstr") + SECTION_SIZE, -1),
+    "hash-section-misplaced": lambda elf: [
+        elf.add(elf.section(b".gnu.hash") + field, -8) for field in (SECTION_ADDRESS, SECTION_OFFSET)
+    ],
+    "symbols-lose-their-strings": lambda elf: elf.put(elf.section(b".dynsym") + LINK, 0, "I"),
+    "section-headers-dropped": lambda elf: elf.put(0x3C, 0, "H"),
+    "debug-info-changed": lambda elf: elf.flip(elf.end_of(b".debug_info") - 1),
+    "local-symbol-changed": lambda elf: elf.flip(elf.end_of(b".symtab") - 1),
     "program-headers-unmapped": unmap_program_headers,
     "needed-loses-a-letter": lambda elf: elf.add(elf.entry(DT_NEEDED) + 8, 1),
     "needed-dropped": lambda elf: elf.put(elf.entry(DT_NEEDED), DT_DEBUG),

@@ -9,7 +9,7 @@ from support.builds import Build, binaries_in
 from support.conda import conda
 from support.install import call, install
 from support.repairs import EXTENSION, repair
-from support.soundness import LINKERS, assert_sound, segments
+from support.soundness import LINKERS, STRIPS, assert_sound, segments
 from support.tool import run
 
 LAYOUTS = {
@@ -23,7 +23,6 @@ LAYOUTS = {
 # gold lacks these options, and glibc refuses what mold 1.10 makes with RELR: it omits GLIBC_ABI_DT_RELR.
 IMPOSSIBLE = [("gold", "relr"), ("gold", "2-mib-pages-one-text-segment"), ("mold", "relr")]
 CASES = [(linker, layout) for linker in LINKERS for layout in LAYOUTS if (linker, layout) not in IMPOSSIBLE]
-STRIPS = {"gnu": ["strip"], "llvm": ["llvm-strip-22"], "elfutils": ["eu-strip"]}
 
 
 @pytest.mark.parametrize(("linker", "layout"), CASES)

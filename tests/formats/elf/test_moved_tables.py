@@ -7,8 +7,8 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from support import elf
 from support.install import call
-from support.repairs import EXTENSION, refused
-from support.soundness import LINKERS, section
+from support.repairs import EXTENSION
+from support.soundness import LINKERS, section, without_section_headers
 from support.tool import PATCHELF, run
 from support.wheels import read_member
 
@@ -171,13 +171,6 @@ def test_a_patched_file_can_be_stripped(linker, build):
     assert call(build.ship(build.wheel_calling("subject", library), "--strip") / EXTENSION) == 42
 
 
-def without_section_headers(path):
-    data = bytearray(path.read_bytes())
-    data[0x28:0x30], data[0x3C:0x40] = bytes(8), bytes(4)
-    path.write_bytes(data)
-    return path
-
-
 def test_a_file_without_section_headers_is_carried_whole(build):
     """denoland/sui#72: packed relocations that no section describes."""
     source = "static int two = 2; int* at = &two; int value(void) { return *at; }"
@@ -186,6 +179,7 @@ def test_a_file_without_section_headers_is_carried_whole(build):
     assert read_member(build.repaired, EXTENSION) == module.read_bytes()
 
 
-def test_a_file_without_section_headers_that_must_be_edited_is_refused(build):
-    module = without_section_headers(build.extension("leaf", build.leaf(), build.search, RELR))
-    refused(build.wheel({EXTENSION: module}), build.folder, naming=[EXTENSION, "section headers"])
+def test_a_file_without_section_headers_keeps_its_packed_relocations_when_edited(build):
+    """denoland/sui#72"""
+    source = "static int two = 2; int* at = &two; int leaf(void); int subject(void) { return leaf() + *at; }"
+    build.assert_survives(without_section_headers(build.library("libsubject.so", source, build.leaf(), RELR)), 42)

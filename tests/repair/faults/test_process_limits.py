@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import elf, repairs
 from support.repairs import EXTENSION, repair
-from support.tool import PATCHELF, TRUEWHEEL, run
+from support.tool import PATCHELF, TO_NATIVE, TRUEWHEEL, run
 from support.wheels import assert_record_is_right, make_wheel, only_wheel
 
 MIB = 1 << 20
@@ -58,7 +58,8 @@ def test_threads_leave_room_for_patchelf_under_a_limit_on_processes():
 
         results = set()
         for processes in (3, 12):
-            limited(processes, "repair", "-j", "64", "-w", folder / str(processes), wheel)
+            done = limited(processes, "repair", "--patcher=patchelf", "-j", "64", "-w", folder / str(processes), wheel)
+            assert TO_NATIVE not in done.stderr
             results.add(only_wheel(folder / str(processes)).read_bytes())
         assert len(results) == 1
         limited(1, "check", "-j", "64", only_wheel(folder / "3"))

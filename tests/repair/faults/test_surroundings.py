@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.repairs import EXTENSION, new_folder, refused, repair
-from support.tool import PATCHELF, TRUEWHEEL, run, started, truewheel
-from support.wheels import make_wheel
+from support.tool import PATCHELF, TO_NATIVE, TRUEWHEEL, run, started, truewheel
+from support.wheels import make_wheel, only_wheel
 
 
 @pytest.mark.parametrize("full", ["output", "scratch"])
@@ -48,14 +48,18 @@ def tool_whose_patchelf(script, folder):
 @pytest.mark.parametrize("name", ["KILL", "SEGV", "ABRT", "TERM"])
 def test_a_patchelf_that_dies_half_way(name, job, tmp_path):
     tool = tool_whose_patchelf(f'ulimit -c 0; truncate --size=5000 "$new"; kill -{name} $$', tmp_path)
-    refused(job.wheel, tmp_path, command=[tool], naming=["patchelf", "signal"])
+    output, scratch = new_folder(tmp_path), new_folder(tmp_path)
+    said = run(tool, "repair", "--patcher=patchelf", "-w", output, job.wheel, env={"TMPDIR": scratch}).stderr
+    assert any(TO_NATIVE in line and "signal" in line for line in said.splitlines())
+    assert only_wheel(output).read_bytes() == repair(job.wheel, tmp_path, "--patcher=native").read_bytes()
+    assert list(scratch.iterdir()) == []
 
 
 def test_a_patchelf_that_hangs_ends_with_the_repair(job, tmp_path):
     output, scratch, pipe = new_folder(tmp_path), new_folder(tmp_path), tmp_path / "pipe"
     os.mkfifo(pipe)
     tool = tool_whose_patchelf(f'exec 7>"{pipe}"; echo >&7; exec sleep 300', tmp_path)
-    command = [tool, "repair", "-j", "1", "-w", output, job.wheel]
+    command = [tool, "repair", "--patcher=patchelf", "-j", "1", "-w", output, job.wheel]
     with started(command, env={"TMPDIR": str(scratch)}) as process, pipe.open("rb", buffering=0) as held:
         assert held.read(1) == b"\n"
         process.terminate()
