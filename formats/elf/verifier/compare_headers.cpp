@@ -115,7 +115,8 @@ std::vector<Segment> fixed_segments(const ElfFile& elf) {
                                  PT_INTERP, PT_NOTE, PT_GNU_PROPERTY, PT_GNU_STACK};
   std::vector<Segment> segments = elf.segments;
   std::erase_if(segments, [&](const Segment& segment) { return contains(others, segment.type); });
-  std::ranges::stable_sort(segments, {}, [](const Segment& segment) { return std::pair(segment.type, segment.address); });
+  std::ranges::stable_sort(segments, {},
+                           [](const Segment& segment) { return std::pair(segment.type, segment.address); });
   return segments;
 }
 

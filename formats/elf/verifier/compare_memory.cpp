@@ -58,8 +58,9 @@ bool holds_only_tables(const Side& side, const Segment& load) {
   const bool has_sections = !side.sections.empty();
   const bool has_strings = side.elf.dynamic_value(DT_STRTAB).value_or(0) - memory.begin < memory.size();
   if (has_sections == has_strings) return has_sections;
-  return std::ranges::all_of(side.tables.outside(memory),
-                             [&](const Range& rest) { return holds_only(side.bytes, offsets_in(load, rest), fillers); });
+  return std::ranges::all_of(side.tables.outside(memory), [&](const Range& rest) {
+    return holds_only(side.bytes, offsets_in(load, rest), fillers);
+  });
 }
 
 const Segment* load_of_dynamic_table(const ElfFile& elf) {
@@ -88,7 +89,8 @@ void check_no_right_is_gained(Comparison& files, uint64_t page, bool last_holds_
     for (const Segment& load : loads) {
       if ((load.flags & right) == 0) continue;
       const bool is_new_code = right == PF_X && !had.overlaps(memory_of(load));
-      const bool gains = std::ranges::any_of(had.outside(pages_of(load)), [&](Range part) { return lacked.overlaps(part); });
+      const bool gains =
+          std::ranges::any_of(had.outside(pages_of(load)), [&](Range part) { return lacked.overlaps(part); });
       files.expect(!gains && !is_new_code,
                    fmt::format("the segment at {:#x} makes memory {} that was not", load.address, word));
     }
@@ -169,7 +171,8 @@ void compare_memory(Comparison& files) {
   const ElfFile& was = files.before.elf;
   std::vector<Segment> loads = loads_of(was);
   const bool last_holds_only_tables = loads.size() > 1 && holds_only_tables(files.before, loads.back());
-  for (const uint64_t page : {uint64_t{1}, std::min(largest_page_size(was), architecture_of(was.identity)->page_size)}) {
+  for (const uint64_t page :
+       {uint64_t{1}, std::min(largest_page_size(was), architecture_of(was.identity)->page_size)}) {
     check_no_right_is_gained(files, page, last_holds_only_tables && !files.edit.strip);
   }
   files.expect(has_writable_dynamic_table(files.after.elf) || !has_writable_dynamic_table(was),

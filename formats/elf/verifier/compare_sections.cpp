@@ -45,26 +45,40 @@ bool agrees_with_loader(const ElfFile& elf, const Section& section) {
     });
   };
   switch (section.type) {
-    case SHT_STRTAB: return is_at(DT_STRTAB) && elf.dynamic_value(DT_STRSZ) == section.size;
-    case SHT_DYNSYM: return is_at(DT_SYMTAB);
-    case SHT_HASH: return is_at(DT_HASH);
-    case SHT_GNU_HASH: return is_at(DT_GNU_HASH);
-    case SHT_GNU_versym: return is_at(DT_VERSYM);
-    case SHT_GNU_verneed: return is_at(DT_VERNEED);
-    case SHT_GNU_verdef: return is_at(DT_VERDEF);
-    case SHT_RELA: return is_at(DT_RELA) || is_at(DT_JMPREL);
-    case SHT_REL: return is_at(DT_REL) || is_at(DT_JMPREL);
-    case sht_relr: return is_at(dt_relr);
-    case SHT_DYNAMIC: return is_in(PT_DYNAMIC, true);
-    case SHT_NOTE: return is_in(PT_NOTE, false);
-    default: return is_in(PT_INTERP, true);
+    case SHT_STRTAB:
+      return is_at(DT_STRTAB) && elf.dynamic_value(DT_STRSZ) == section.size;
+    case SHT_DYNSYM:
+      return is_at(DT_SYMTAB);
+    case SHT_HASH:
+      return is_at(DT_HASH);
+    case SHT_GNU_HASH:
+      return is_at(DT_GNU_HASH);
+    case SHT_GNU_versym:
+      return is_at(DT_VERSYM);
+    case SHT_GNU_verneed:
+      return is_at(DT_VERNEED);
+    case SHT_GNU_verdef:
+      return is_at(DT_VERDEF);
+    case SHT_RELA:
+      return is_at(DT_RELA) || is_at(DT_JMPREL);
+    case SHT_REL:
+      return is_at(DT_REL) || is_at(DT_JMPREL);
+    case sht_relr:
+      return is_at(dt_relr);
+    case SHT_DYNAMIC:
+      return is_in(PT_DYNAMIC, true);
+    case SHT_NOTE:
+      return is_in(PT_NOTE, false);
+    default:
+      return is_in(PT_INTERP, true);
   }
 }
 
 bool is_still_true(const Comparison& files, const Section& was, const Section& is) {
   if (is.flags != was.flags || (is_mapped(files.before.elf, was) && !is_mapped(files.after.elf, is))) return false;
   if (!is_loader_table(was)) return is.address == was.address && is.size == was.size;
-  if (was.size > 0 && agrees_with_loader(files.before.elf, was) && !agrees_with_loader(files.after.elf, is)) return false;
+  if (was.size > 0 && agrees_with_loader(files.before.elf, was) && !agrees_with_loader(files.after.elf, is))
+    return false;
   return is.size == was.size || was.type == SHT_STRTAB || was.type == SHT_DYNAMIC;
 }
 

@@ -29,7 +29,8 @@ void compare_names(Comparison& files) {
 
   std::optional<std::string> rpath = edit.search_path ? std::nullopt : was.rpath;
   std::optional<std::string> runpath = edit.search_path ? std::nullopt : was.runpath;
-  if (edit.search_path && !edit.search_path->empty()) (edit.as_runpath ? runpath : rpath) = join(*edit.search_path, ":");
+  if (edit.search_path && !edit.search_path->empty())
+    (edit.as_runpath ? runpath : rpath) = join(*edit.search_path, ":");
   files.expect(is.runpath == runpath && is.rpath == rpath, "the search path is not as planned");
 
   std::vector<VersionNeed> versions = was.version_needs;
@@ -209,7 +210,8 @@ bool same_symbols(const Comparison& files, Place place) {
           kind_of_section(is.section) != kind_of_section(was.section)) {
         return false;
       }
-      if (is.value != was.value && !(labels_a_table(files.before, was) && labels_a_table(files.after, is))) return false;
+      if (is.value != was.value && !(labels_a_table(files.before, was) && labels_a_table(files.after, is)))
+        return false;
     }
     return true;
   };

@@ -14,9 +14,9 @@ uint64_t number_at(ElfImage image, uint64_t address, uint64_t size) {
   return ElfReader(image.bytes.read(*offset, size), "a number", image.elf.identity).integer(size);
 }
 
-/// Two counts, then the buckets and the chains.
+/// Two counts, then the buckets and the chains. On s390x each has eight bytes, unless lld wrote them.
 uint64_t hash_table_size(ElfImage image, uint64_t address) {
-  const uint64_t entry = image.elf.identity.machine == EM_S390 ? 8 : 4;
+  const uint64_t entry = image.elf.identity.machine == EM_S390 && number_at(image, address, 4) == 0 ? 8 : 4;
   return (2 + number_at(image, address, entry) + number_at(image, address + entry, entry)) * entry;
 }
 
@@ -41,6 +41,19 @@ void add_loaded_offsets(const ElfFile& elf, Range offsets, RangeSet& addresses) 
     const uint64_t begin = std::max(offsets.begin, load.offset);
     const uint64_t end = std::min(offsets.end, load.offset + load.file_size);
     if (begin < end) addresses.add(range_at(load.address + (begin - load.offset), end - begin));
+  }
+}
+
+/// When patchelf makes room at the front of a program, it can put the headers of zero-filled sections there, before all
+/// code and data. No code uses those addresses.
+void empty_misplaced_zeros(const ElfFile& elf, std::vector<Section>& sections) {
+  uint64_t first = UINT64_MAX;
+  for (const Section& section : sections) {
+    if (is_code_or_data(section) && section.type != SHT_NOBITS) first = std::min(first, section.address);
+  }
+  for (Section& section : sections) {
+    const bool is_misplaced = section.address < first && offset_of(elf, section.address, section.size);
+    if (section.type == SHT_NOBITS && is_misplaced) section.size = 0;
   }
 }
 
@@ -108,6 +121,7 @@ std::vector<Section> true_sections(ElfImage image) {
            is_mapped(image.elf, section);
   };
   if (image.elf.loadable && std::ranges::none_of(sections, agrees_with_segments)) sections.clear();
+  empty_misplaced_zeros(image.elf, sections);
   return sections;
 }
 
@@ -162,18 +176,29 @@ VersionRecords read_version_records(ElfImage image, const DynamicEntry& entry) {
 std::optional<uint64_t> table_size(ElfImage image, const DynamicEntry& entry) {
   const auto given_by = [&](uint64_t tag) { return image.elf.dynamic_value(tag).value_or(0); };
   switch (entry.tag) {
-    case DT_STRTAB: return given_by(DT_STRSZ);
-    case DT_RELA: return given_by(DT_RELASZ);
-    case DT_REL: return given_by(DT_RELSZ);
-    case DT_JMPREL: return given_by(DT_PLTRELSZ);
-    case dt_relr: return given_by(dt_relr_size);
-    case DT_SYMTAB: return image.elf.symbol_count * symbol_size(image.elf.identity);
-    case DT_VERSYM: return image.elf.symbol_count * 2;
-    case DT_HASH: return hash_table_size(image, entry.value);
-    case DT_GNU_HASH: return gnu_hash_table_size(image, entry.value);
+    case DT_STRTAB:
+      return given_by(DT_STRSZ);
+    case DT_RELA:
+      return given_by(DT_RELASZ);
+    case DT_REL:
+      return given_by(DT_RELSZ);
+    case DT_JMPREL:
+      return given_by(DT_PLTRELSZ);
+    case dt_relr:
+      return given_by(dt_relr_size);
+    case DT_SYMTAB:
+      return image.elf.symbol_count * symbol_size(image.elf.identity);
+    case DT_VERSYM:
+      return image.elf.symbol_count * 2;
+    case DT_HASH:
+      return hash_table_size(image, entry.value);
+    case DT_GNU_HASH:
+      return gnu_hash_table_size(image, entry.value);
     case DT_VERNEED:
-    case DT_VERDEF: return read_version_records(image, entry).size;
-    default: return std::nullopt;
+    case DT_VERDEF:
+      return read_version_records(image, entry).size;
+    default:
+      return std::nullopt;
   }
 }
 

@@ -78,6 +78,9 @@ class Image:
             at for at in symbols if self.data.startswith(name + b"\0", self.table(DT_STRTAB) + self.get(at, "I"))
         )
 
+    def data_load(self):
+        return self.load_at(self.get(self.symbol(b"in_data") + 8))
+
     def contents(self, name):
         return self.at(self.get(self.symbol(name) + 8))
 
@@ -97,19 +100,19 @@ def cut_last_segment(elf):
 
 
 DAMAGE = {
-    "segment-misaligned": lambda elf: elf.put(elf.loads[-1] + ALIGNMENT, 1 << 30),
+    "segment-misaligned": lambda elf: elf.put(elf.data_load() + ALIGNMENT, 1 << 30),
     "segment-for-small-pages": lambda elf: elf.put(elf.loads[-1] + ALIGNMENT, 0x1000),
     "segment-past-the-end": lambda elf: [elf.add(elf.loads[-1] + size, 1 << 20) for size in (FILE_SIZE, MEMORY_SIZE)],
     "segment-cut-short": cut_last_segment,
     "segments-overlap": lambda elf: elf.put(elf.loads[-2] + MEMORY_SIZE, 1 << 20),
     "segment-moved": lambda elf: elf.add(elf.loads[1] + ADDRESS, 1 << 24),
-    "segment-read-only": lambda elf: elf.put(elf.load_at(elf.get(elf.symbol(b"in_data") + 8)) + FLAGS, 4, "I"),
+    "segment-read-only": lambda elf: elf.put(elf.data_load() + FLAGS, 4, "I"),
     "code-writable": lambda elf: elf.grant(PF_W, b".text"),
     "constants-writable": lambda elf: elf.grant(PF_W, b".rodata"),
     "tables-writable": lambda elf: elf.grant(PF_W, b".rela.plt"),
     "data-executable": lambda elf: elf.grant(PF_X, b".data"),
     "new-segment-executable": lambda elf: elf.grant(PF_X, b".dynstr"),
-    "zeros-come-from-the-file": lambda elf: elf.add(elf.load_at(elf.get(elf.symbol(b"in_data") + 8)) + FILE_SIZE, 4),
+    "zeros-come-from-the-file": lambda elf: elf.add(elf.data_load() + FILE_SIZE, 4),
     "relro-dropped": lambda elf: elf.put(elf.header(PT_GNU_RELRO), 0, "I"),
     "unwinding-table-misplaced": lambda elf: elf.add(elf.header(PT_GNU_EH_FRAME) + OFFSET, 4),
     "note-changed": lambda elf: elf.flip(elf.end_of(b".note.own") - 1),

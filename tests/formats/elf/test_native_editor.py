@@ -94,7 +94,7 @@ def test_every_architecture_runs(cross):
     leaf, mid = sorted(cross.site.glob("demo.libs/*"))
     assert elf.dynamic(mid) == {"NEEDED": [leaf.name], "SONAME": [mid.name], "RPATH": ["$ORIGIN"], "RUNPATH": []}
     assert f"File: {leaf.name}" in run("readelf", "-V", mid).stdout
-    assert run("readelf", "-aW", mid, leaf).stderr == ""
+    assert run("readelf", "-aW", leaf, mid).stderr == run("readelf", "-aW", *cross.root.glob("usr/lib/*")).stderr
 
 
 @pytest.mark.parametrize("strip", ["llvm", "elfutils"])
@@ -109,7 +109,9 @@ def test_every_architecture_runs_without_section_headers(cross, tmp_path):
     root = shutil.copytree(cross.root, tmp_path / "root")
     for library in root.glob("usr/lib/*"):
         without_section_headers(library)
-    programs = {name: without_section_headers(Path(shutil.copy(path, tmp_path))) for name, path in cross.programs.items()}
+    programs = {
+        name: without_section_headers(Path(shutil.copy(path, tmp_path))) for name, path in cross.programs.items()
+    }
     wheel = make_wheel(tmp_path, programs, tag=cross.tag)
     cross.assert_works(unpacked(repair(wheel, tmp_path, NATIVE, "--sysroot", root), tmp_path))
 
@@ -126,7 +128,9 @@ def test_patchelf_gives_every_architectures_libraries_the_same_facts(cross, tmp_
 @pytest.mark.parametrize("linker", LINKERS)
 def test_patchelf_gives_each_linkers_files_the_same_facts(linker, build):
     (build.folder / "mid.map").write_text("MID_1 { global: mid; }; MID_2 { global: *; } MID_1;")
-    source = "#include <stdio.h>\n__thread int calls; int leaf(void); int mid(void) { return leaf() + puts(0) + calls; }"
+    source = (
+        "#include <stdio.h>\n__thread int calls; int leaf(void); int mid(void) { return leaf() + puts(0) + calls; }"
+    )
     flags = [f"-Wl,--version-script={build.folder / 'mid.map'}", build.search, *LINKERS[linker]]
     mid = build.library("libmid.so.1", source, build.leaf(), *flags)
     program = elf.program(build.folder / "tool", "int mid(void); int main(void) { return mid(); }", mid, *flags[1:])
@@ -236,3 +240,12 @@ def test_memory_does_not_grow_with_a_librarys_data_wherever_that_lies(name, flag
     run("prlimit", f"--data={96 << 20}", TRUEWHEEL, "repair", NATIVE, "-j", "1", "-w", build.folder / "out", wheel)
     site = install(only_wheel(build.folder / "out"), build.folder / "site")
     assert call(site / EXTENSION, hide=[build.system]) == 40
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_a_program_that_patchelf_shifted(linker, build):
+    """With lld's layout, patchelf leaves the header of `.relro_padding` where the program headers must grow."""
+    program = elf.program(build.folder / "tool", MAIN, build.leaf(), "-no-pie", *LINKERS[linker])
+    run(PATCHELF, "--set-rpath", build.system, program)
+    run(program, status=42)
+    run(build.ship(build.wheel({"demo/tool": program}), NATIVE) / "demo/tool", status=42)

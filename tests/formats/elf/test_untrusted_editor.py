@@ -167,24 +167,21 @@ def test_patchelf_may_not_make_the_headers_of_a_program_writable(build):
     run(shipped, status=40)
 
 
-def with_unended_strings(library):
-    """DT_STRSZ takes in a byte that is not zero, which loaders do not mind and the native editor does."""
+def wheel_that_the_native_editor_refuses(build):
+    """Its library's DT_STRSZ takes in a last byte that is not zero. Neither a loader nor patchelf reads that tag."""
+    library = build.leaf()
+    wheel = build.wheel_calling("leaf", library)
     image = runpy.run_path(str(STAND_IN))["Image"](library.read_bytes())
-    dt_strsz = 10
-    assert image.end_of(b".dynstr") < image.get(image.section(b".rela.dyn") + 24), "the test needs padding there"
+    dt_strsz, sh_offset = 10, 24
+    assert image.end_of(b".dynstr") < image.get(image.section(b".rela.dyn") + sh_offset), "there is no padding"
     image.data[image.end_of(b".dynstr")] = ord("X")
     image.add(image.entry(dt_strsz) + 8, 1)
-    image.add(image.section(b".dynstr") + 32, 1)
     library.write_bytes(image.data)
-    return library
-
-
-def leaf_with_unended_strings(build):
-    return with_unended_strings(build.library("libleaf.so.1", "int leaf(void) { return 40; }"))
+    return wheel
 
 
 def test_patchelf_takes_over_from_the_native_editor(build):
-    wheel = build.wheel_calling("leaf", leaf_with_unended_strings(build))
+    wheel = wheel_that_the_native_editor_refuses(build)
     said = truewheel("repair", "--patcher=native", "-w", build.folder / "out", wheel, falls_back=True).stderr
     (warning,) = (line for line in said.splitlines() if TO_PATCHELF in line)
     assert "libleaf" in warning
@@ -194,14 +191,13 @@ def test_patchelf_takes_over_from_the_native_editor(build):
 
 def test_a_fallback_that_a_test_does_not_expect_fails_it(build):
     with pytest.raises(AssertionError, match="needed patchelf"):
-        repair(build.wheel_calling("leaf", leaf_with_unended_strings(build)), build.folder, "--patcher=native")
+        repair(wheel_that_the_native_editor_refuses(build), build.folder, "--patcher=native")
 
 
 @pytest.mark.parametrize("patcher", ["native", "patchelf"])
 def test_when_both_fail_the_error_has_both_causes(patcher, build):
-    library = leaf_with_unended_strings(build)
-    wheel = build.wheel_calling("leaf", library)
-    without_section_headers(library)
+    wheel = wheel_that_the_native_editor_refuses(build)
+    without_section_headers(build.system / "libleaf.so.1")
     refused(wheel, build.folder, f"--patcher={patcher}", naming=["libleaf", "string table", "no section headers"])
 
 
