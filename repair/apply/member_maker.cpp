@@ -73,9 +73,10 @@ MadeMember MemberMaker::from_file(const std::string& path, const ElfEdit& edit) 
 }
 
 /// Where blocks are kept, nothing of `content` is read here but what the edit changed and what is compressed again.
-MadeMember MemberMaker::make_member(const ZipEntry& entry, const std::shared_ptr<const ByteSource>& content,
-                                    EarlierStream earlier, const ElfEdit& edit) {
-  const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply({content}, edit, entry.name);
+MadeMember MemberMaker::make_member(const ZipEntry& entry, const ElfInput& input, EarlierStream earlier,
+                                    const ElfEdit& edit) {
+  const std::shared_ptr<const ByteSource>& content = input.bytes;
+  const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply(input, edit, entry.name);
   if (!edited.bytes) {
     std::vector<Extent> stream = entry.deflated ? std::vector{earlier.compressed} : compress(*content, level(), spool_);
     return {.data = {entry.crc, content->size(), std::move(stream)}, .unhashed = content};
@@ -94,8 +95,8 @@ MadeMember MemberMaker::from_member(const Wheel& wheel, const ZipEntry& entry, c
   const Extent compressed{wheel.archive().file.get(), entry.data_offset, entry.compressed_size};
   if (!entry.deflated && edit.empty()) return from_bytes(std::make_shared<ExtentSource>(compressed));
   const Unpacked content = unpacked != nullptr ? *unpacked : unpack_member(wheel, entry, scratch_);
-  MadeMember made =
-      make_member(entry, std::make_shared<const File>(File::open(content.path)), {compressed, content.blocks}, edit);
+  MadeMember made = make_member(entry, {std::make_shared<const File>(File::open(content.path)), content.elf},
+                                {compressed, content.blocks}, edit);
   remove_tree(content.path);
   return made;
 }

@@ -45,8 +45,7 @@ class MemberMaker {
   int level() const { return compression_.level.value_or(default_compression_level); }
   std::vector<Extent> compress_or_reuse(const ByteSource& content, bool is_library);
   MadeMember make_file(const std::string& path, const ElfEdit& edit);
-  MadeMember make_member(const ZipEntry& entry, const std::shared_ptr<const ByteSource>& content, EarlierStream earlier,
-                         const ElfEdit& edit);
+  MadeMember make_member(const ZipEntry& entry, const ElfInput& input, EarlierStream earlier, const ElfEdit& edit);
 
   ScratchFolder& scratch_;
   Compression compression_;

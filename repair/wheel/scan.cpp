@@ -109,10 +109,10 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, Su
   if (at_start && entry.size > 0) reader.read(0, 1);
   result.member.shebang = gathered.shebang;
   if (hasher) result.member.sha256 = hasher->finish();
-  if (kept) result.unpacked = {keep_at, reader.blocks()};
 
   const ByteSource& content = kept ? static_cast<const ByteSource&>(*kept) : reader;
   if (gathered.library_names) read_elf_facts(content, reader, entry, *gathered.library_names, result);
+  if (kept) result.unpacked = {keep_at, reader.blocks(), result.member.elf};
   if (!result.damage) survey(content, reader, entry, gathered, surveys, result.member);
 }
 

@@ -27,6 +27,7 @@ enum class ScanDepth {
 struct Unpacked {
   std::string path;
   std::vector<BlockStart> blocks;
+  std::shared_ptr<const ElfFile> elf;  // Null when its tables have not been read.
 };
 
 struct Scan {
