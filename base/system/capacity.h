@@ -12,7 +12,7 @@ namespace truewheel {
 
 struct Capacity {
   unsigned jobs = 1;
-  bool side_threads = false;  // Whether there is also room for the two threads that are not the pool's.
+  bool side_threads = false;  // Whether there is also room for the three threads that are not the pool's.
 };
 
 /// At most `wanted_jobs`, and at least one.

@@ -31,7 +31,7 @@ class Inflater {
   /// The stream is `length` bytes of `source` at `offset`.
   Inflater(const ByteSource& source, uint64_t offset, uint64_t length, BlockObserver on_block = {});
 
-  /// The next output, about `wanted` bytes of it at most; empty at the end. Valid until the next call.
+  /// The next output, `wanted` bytes of it at most; empty at the end. Valid until the next call.
   /// Fails on a stream that is damaged or cut short.
   std::string_view next(size_t wanted = SIZE_MAX);
   /// Goes to a block that the observer was told about.
@@ -58,6 +58,7 @@ class Inflater {
   void read_dynamic_codes();
   void copy_stored(const uint8_t* out_limit);
   void end_block();
+  void slide_output();
 
   const ByteSource& source_;
   uint64_t offset_;
@@ -70,7 +71,8 @@ class Inflater {
   size_t input_size_ = 0;
   size_t next_read_size_ = 4096;  // It grows, so a look at a member's first bytes stays cheap.
   const uint8_t* in_limit_ = nullptr;
-  uint64_t output_position_ = 0;
+  const uint8_t* unreturned_ = nullptr;  // In `output_`. The last match may have run past the end of a piece.
+  uint64_t output_position_ = 0;         // Of `unreturned_`.
   Cursor cursor_{};
 
   Phase phase_ = Phase::between_blocks;

@@ -22,6 +22,7 @@ DosTime latest_time(const Wheel& wheel) {
 
 std::vector<OutputMember> carried_members(const Wheel& wheel, const Plan& plan) {
   std::vector<OutputMember> members;
+  members.reserve(wheel.entries().size() + plan.additions.size() + 2);  // With the SBOM and RECORD.
   for (const ZipEntry& entry : wheel.entries())
     members.push_back({OutputMember::Kind::from_input, entry.name, entry.mode, entry.time, &entry});
   const auto named = [&](const std::string& name) -> OutputMember& {

@@ -273,6 +273,10 @@ std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
     return InputWheel(job.wheels[i], job.depth, may_write() ? &writer.scratch() : nullptr);
   };
   std::optional<InputWheel> next = input_at(0);
+  // Planning, auditing and waiting for the disk leave cores idle, and so does the end of a scan.
+  const auto read_next_ahead = [&] {
+    if (next) next->read_ahead();
+  };
   for (size_t i = 0; i < job.wheels.size(); ++i) {
     const std::string& path = job.wheels[i];
     InputWheel input = *std::exchange(next, input_at(i + 1));
@@ -281,11 +285,7 @@ std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
       if (job.depth == ScanDepth::everything) log_info("Repairing {}", base_name(path));
       with_context(path, [&] {
         WheelFlow flow(wheel, input.scan(), job, writer, may_write(), inputs);
-        // The next wheel is read while this one is planned and written, which leaves cores idle.
-        run_with_head_start([&] { planned.push_back({path, flow.run()}); },
-                            [&] {
-                              if (next) next->read_ahead();
-                            });
+        run_with_head_start([&] { planned.push_back({path, flow.run()}); }, read_next_ahead);
         if (flow.is_staged()) staged.push_back(planned.size() - 1);
       });
     });

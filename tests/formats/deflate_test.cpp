@@ -111,6 +111,25 @@ TEST_F(Deflate, MembersReadAtAnyOffsetAndAreObservedOnce) {
   }
 }
 
+TEST_F(Deflate, APieceIsNoLongerThanAskedAndCrossesNoRoundPosition) {
+  constexpr size_t round = 256 * 1024;
+  Random random(3);
+  // The longest matches run past the end of nearly every piece.
+  const std::string content = varied_content(random, 700'000) + std::string(700'000, 'x') + noise(random, 300'000);
+  const std::string stream = deflate_with_zlib(content, 6, 8, 0);
+  const MemorySource source(stream);
+  for (const size_t most : {size_t{3}, size_t{1000}, 2 * round}) {
+    Inflater inflater(source, 0, stream.size());
+    for (size_t done = 0; done < content.size();) {
+      const size_t wanted = 1 + random() % most;
+      const std::string_view expected = std::string_view(content).substr(done, std::min(wanted, round - done % round));
+      ASSERT_TRUE(inflater.next(wanted) == expected) << done;
+      done += expected.size();
+    }
+    EXPECT_EQ(inflater.next(), "");
+  }
+}
+
 TEST_F(Deflate, DamageIsJudgedAsZlibJudgesIt) {
   Random random(1);
   const std::string content = varied_content(random, 600);
