@@ -9,6 +9,9 @@ set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(unit_tests PRIVATE -O0)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit TIMEOUT 300)
 
+add_executable(edit_files formats/elf/edit_files.cpp)
+target_link_libraries(edit_files PRIVATE truewheel_formats)
+
 # One test for each folder of scenarios. Within it, pytest.ini gives each scenario a timeout of its own.
 file(GLOB_RECURSE folders RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
 list(TRANSFORM folders REPLACE "/.*" "")
