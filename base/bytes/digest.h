@@ -7,6 +7,7 @@
 #include "base/bytes/byte_source.h"
 
 struct evp_md_ctx_st;
+struct SHA256state_st;
 
 namespace truewheel {
 
@@ -19,6 +20,8 @@ class Hasher {
   std::string finish();
 
  private:
+  // One of them is set.
+  std::unique_ptr<SHA256state_st, void (*)(SHA256state_st*)> sha256_;
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 

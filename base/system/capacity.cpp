@@ -6,8 +6,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <system_error>
-#include <thread>
 #include <vector>
 
 #include "base/descriptors/descriptor.h"
@@ -36,17 +34,21 @@ constexpr uint64_t address_space_per_heap = 512 << 20;
 
 /// How many more threads or programs can start, counted no further than `enough`. `ulimit -u` covers all of the user's
 /// processes and a container's limit all of its own, so the only way to know is to try.
+/// The threads are not `std::thread`s, each of which would be given a heap of its own when it frees its state.
 size_t free_process_slots(size_t enough) {
+  const auto pass = [](void* gate) -> void* {
+    const std::scoped_lock passing(*static_cast<std::mutex*>(gate));
+    return nullptr;
+  };
   std::mutex gate;
-  std::vector<std::jthread> threads;
-  threads.reserve(enough);
-  const std::scoped_lock closed(gate);  // Released before the threads are joined.
-  try {
-    while (threads.size() < enough) threads.emplace_back([&gate] { const std::scoped_lock passing(gate); });
-  } catch (const std::system_error&) {
-    return threads.size();
+  std::vector<pthread_t> threads(enough);
+  size_t started = 0;
+  {
+    const std::scoped_lock closed(gate);
+    while (started < enough && pthread_create(&threads[started], nullptr, pass, &gate) == 0) ++started;
   }
-  return enough;
+  for (size_t i = 0; i < started; ++i) pthread_join(threads[i], nullptr);
+  return started;
 }
 
 }  // namespace

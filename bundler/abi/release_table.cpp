@@ -3,27 +3,28 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <span>
-#include <unordered_map>
+#include <vector>
 
 #include "base/text/text.h"
+#include "bundler/policy/name_index.h"
 
 namespace truewheel {
 namespace {
 
 struct ReleaseTable {
-  std::unordered_map<std::string, ReleaseRange> ranges;
+  std::vector<ReleaseRange> ranges;  // One for each line.
+  NameIndex names;
   ReleaseRange whole{{std::numeric_limits<int>::max()}, {}};
 
   std::optional<ReleaseRange> find(std::string_view symbol) const {
-    const auto found = ranges.find(std::string(symbol));
-    return found == ranges.end() ? std::nullopt : std::optional(found->second);
+    const std::vector<uint32_t> lines = names.numbers_of(symbol);
+    return lines.empty() ? std::nullopt : std::optional(ranges[lines.back()]);
   }
 };
 
-MinorRelease parse_minor_release(const std::string& text) {
-  const std::vector<std::string> numbers = split(text, '.');
-  return {std::stoi(numbers.at(0)), std::stoi(numbers.at(1))};
+MinorRelease parse_minor_release(std::string_view text) {
+  const auto next_number = [&] { return static_cast<int>(parse_unsigned(take_until(text, '.')).value()); };
+  return {next_number(), next_number()};
 }
 
 /// Each line is a release, as `3.12`, or a range, as `3.8-3.11`, and then names.
@@ -32,14 +33,17 @@ ReleaseTable read_release_table(std::string_view name) {
 #include "embedded/abi_tables.inc"
   };
   ReleaseTable table;
-  for (const std::string_view line : split_lines(texts.at(name))) {
+  std::vector<NameIndex::Entry> entries;
+  for (std::string_view line : split_lines(texts.at(name))) {
     if (line.starts_with('#')) continue;
-    const std::vector<std::string> words = split(line, ' ');
-    const std::vector<std::string> ends = split(words[0], '-');
-    const ReleaseRange range{parse_minor_release(ends.front()), parse_minor_release(ends.back())};
-    for (const std::string& symbol : std::span(words).subspan(1)) table.ranges.emplace(symbol, range);
+    std::string_view ends = take_until(line, ' ');
+    const MinorRelease first = parse_minor_release(take_until(ends, '-'));
+    const ReleaseRange range{first, ends.empty() ? first : parse_minor_release(ends)};
+    while (!line.empty()) entries.push_back({take_until(line, ' '), static_cast<uint32_t>(table.ranges.size())});
+    table.ranges.push_back(range);
     table.whole = {std::min(table.whole.first, range.first), std::max(table.whole.last, range.last)};
   }
+  table.names = NameIndex(std::move(entries));
   return table;
 }
 

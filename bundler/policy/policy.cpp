@@ -121,11 +121,13 @@ const std::vector<Policy>& policies_for(const Architecture& architecture, Libc l
 
 std::optional<Policy> policy_for_tag(const PlatformTag& tag) {
   if (!tag.libc() || tag.architecture == nullptr) return std::nullopt;
-  std::optional<Policy> found;
+  const Policy* nearest = nullptr;
   for (const Policy& policy : policies_for(*tag.architecture, *tag.libc())) {
-    if (compare_naturally(policy.libc_version, tag.libc_version) <= 0) found = policy;
+    if (compare_naturally(policy.libc_version, tag.libc_version) <= 0) nearest = &policy;
   }
-  if (!found || found->libc_version == tag.libc_version) return found;
+  if (nearest == nullptr) return std::nullopt;
+  std::optional<Policy> found = *nearest;
+  if (found->libc_version == tag.libc_version) return found;
   const bool glibc = tag.libc() == Libc::glibc;
   const auto minor = [](const std::string& version) { return parse_unsigned(split(version, '_')[1]).value_or(0); };
   constexpr uint64_t far_future = 999;

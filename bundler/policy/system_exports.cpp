@@ -11,26 +11,18 @@
 #include "bundler/policy/system_exports.h"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <mutex>
 #include <set>
-#include <unordered_map>
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/name_index.h"
 
 namespace truewheel {
 namespace {
 
 constexpr std::string_view musl_itself = "libc.so";
-
-/// Removes from `text` what comes before the separator, and the separator.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
 
 bool is_listed_in(std::string_view list, char separator, std::string_view word) {
   while (!list.empty()) {
@@ -53,6 +45,7 @@ class ExportTable {
       read(texts.at("gcc"));
     }
     read(texts.at("zlib"));
+    plain_names_ = index_names(false);
   }
 
   bool has_library(std::string_view name) const { return libraries_.contains(name); }
@@ -60,8 +53,8 @@ class ExportTable {
 
   std::vector<SystemExport> places_of(std::string_view symbol) const {
     std::vector<SystemExport> places;
-    for (auto [at, end] = names_.equal_range(symbol); at != end; ++at) {
-      places.insert(places.end(), at->second->begin(), at->second->end());
+    for (const uint32_t group : index_for(symbol).numbers_of(symbol)) {
+      places.insert(places.end(), groups_[group].begin(), groups_[group].end());
     }
     return places;
   }
@@ -77,7 +70,7 @@ class ExportTable {
       const std::string_view keyword = take_until(line, ' ');
       if (keyword == "library") read_library(line);
       if (keyword == "from") read_places(line);
-      if (keyword.empty() && !groups_.back().empty()) read_names(line);
+      if (keyword.empty() && !groups_.back().empty()) name_lines_.emplace_back(line, groups_.size() - 1);
     }
   }
 
@@ -100,15 +93,35 @@ class ExportTable {
     }
   }
 
-  void read_names(std::string_view line) {
-    while (!line.empty()) names_.emplace(take_until(line, ' '), &groups_.back());
+  static bool is_of_cpp(std::string_view name) { return name.starts_with("_Z"); }
+
+  NameIndex index_names(bool of_cpp) const {
+    std::vector<NameIndex::Entry> entries;
+    entries.reserve(name_lines_.size());
+    for (auto [line, group] : name_lines_) {
+      while (!line.empty()) {
+        if (const std::string_view name = take_until(line, ' '); is_of_cpp(name) == of_cpp)
+          entries.push_back({name, group});
+      }
+    }
+    return NameIndex(std::move(entries));
+  }
+
+  /// Most names are C++'s, and a wheel written in C never asks for one.
+  const NameIndex& index_for(std::string_view name) const {
+    if (!is_of_cpp(name)) return plain_names_;
+    std::call_once(cpp_names_indexed_, [this] { cpp_names_ = index_names(true); });
+    return cpp_names_;
   }
 
   std::string_view architecture_;
   std::set<std::string_view> libraries_;
   std::set<std::string_view> versions_;
-  std::deque<std::vector<SystemExport>> groups_;
-  std::unordered_multimap<std::string_view, const std::vector<SystemExport>*> names_;
+  std::vector<std::vector<SystemExport>> groups_;
+  std::vector<std::pair<std::string_view, uint32_t>> name_lines_;  // Each with the number of its group.
+  NameIndex plain_names_;
+  mutable NameIndex cpp_names_;
+  mutable std::once_flag cpp_names_indexed_;
 };
 
 const ExportTable& export_table(const Target& target) {

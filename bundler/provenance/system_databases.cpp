@@ -9,7 +9,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/provenance/databases.h"
-#include "formats/python/metadata.h"
+#include "bundler/provenance/dpkg_status.h"
 
 namespace truewheel {
 namespace {
@@ -75,43 +75,57 @@ std::vector<std::string> debian_licence_files(const Sysroot& root, const std::st
 }
 
 /// `list` is "name" or "name:architecture".
-Package debian_package(const Sysroot& root, std::string_view status, const std::string& list) {
+Package debian_package(const Sysroot& root, const std::vector<DpkgEntry>& status, const std::string& list) {
   const std::vector<std::string> parts = split(list, ':');
   Package package{.name = parts[0], .licence_files = debian_licence_files(root, parts[0])};
   std::string architecture;
-  const std::string heading = "\nPackage: " + package.name + "\n";
-  for (size_t at = status.find(heading); at != std::string_view::npos; at = status.find(heading, at + 1)) {
-    const Metadata fields(status.substr(at + 1, status.find("\n\n", at + 1) - at));
-    if (parts.size() > 1 && fields.value("Architecture") != parts[1]) continue;
-    package.version = fields.value("Version").value_or("");
-    architecture = fields.value("Architecture").value_or("");
+  for (const DpkgEntry& entry : status) {
+    if (entry.name != package.name || (parts.size() > 1 && entry.architecture != parts[1])) continue;
+    package.version = entry.version;
+    architecture = entry.architecture;
   }
   package.purl = system_package_url(root, "deb", package, {{"arch", architecture}});
   return package;
+}
+
+/// The names that the file lists may have of the packages that begin as one of the files does.
+std::set<std::string> likely_dpkg_lists(const ListedPaths& wanted, const std::vector<DpkgEntry>& status) {
+  constexpr size_t stem_size = 6;
+  std::set<std::string> stems;
+  for (const auto& [path, file] : wanted) stems.insert(lowercase(base_name(path)).substr(0, stem_size));
+  std::set<std::string> lists;
+  for (const DpkgEntry& entry : status) {
+    if (!stems.contains(entry.name.substr(0, stem_size))) continue;
+    lists.insert({entry.name + ".list", entry.name + ":" + entry.architecture + ".list"});
+  }
+  return lists;
 }
 
 }  // namespace
 
 void find_dpkg_owners(OwnerSearch& search, const Sysroot& root) {
   ListedPaths wanted = listed_paths(search, root);
-  if (wanted.empty()) return;
-  const std::string folder = resolved(root, "/var/lib/dpkg/info");
-  std::vector<std::string> lists = list_folder(folder, ".list");
-  // A library's package is nearly always named after it, so those lists come first and the rest are seldom read.
-  std::set<std::string> stems;
-  for (const auto& [path, file] : wanted) stems.insert(lowercase(base_name(path)).substr(0, 6));
-  std::ranges::stable_partition(lists, [&](const std::string& name) { return stems.contains(name.substr(0, 6)); });
-  const std::string status = lists.empty() ? "" : "\n" + text_at(root, "/var/lib/dpkg/status");
-  for (size_t i = 0; i < lists.size() && !wanted.empty(); ++i) {
-    const std::string text = read_file_if_present(join_path(folder, lists[i])).value_or("");
+  const std::string folder = wanted.empty() ? "" : resolved(root, "/var/lib/dpkg/info");
+  if (folder.empty()) return;
+  const std::vector<DpkgEntry> status = read_dpkg_status(resolved(root, "/var/lib/dpkg/status"));
+  const auto search_list = [&](const std::string& name) {
+    if (wanted.empty()) return;
+    const std::string text = read_file_if_present(join_path(folder, name)).value_or("");
     std::optional<Package> package;
     for (const std::string_view line : split_lines(text)) {
       const auto found = wanted.find(line);
       if (found == wanted.end()) continue;
-      if (!package) package = debian_package(root, status, lists[i].substr(0, lists[i].rfind('.')));
+      if (!package) package = debian_package(root, status, name.substr(0, name.rfind('.')));
       search.claim(found->second, *package);
     }
     if (package) std::erase_if(wanted, [&](const auto& entry) { return !search.unowned.contains(entry.second); });
+  };
+  // A library's package is nearly always named after it, so the folder, with thousands of names, is seldom listed.
+  const std::set<std::string> likely = likely_dpkg_lists(wanted, status);
+  std::ranges::for_each(likely, search_list);
+  if (wanted.empty()) return;
+  for (const std::string& name : list_folder(folder, ".list")) {
+    if (!likely.contains(name)) search_list(name);
   }
 }
 
@@ -139,10 +153,11 @@ void find_apk_owners(OwnerSearch& search, const Sysroot& root) {
 void find_rpm_owners(OwnerSearch& search, const Sysroot& root) {
   const ListedPaths paths = listed_paths(search, root);
   const std::vector<std::pair<std::string, std::string>> wanted(paths.begin(), paths.end());
+  if (wanted.empty()) return;
   // The database is SQLite or Berkeley DB, so rpm itself reads it.
   std::string database = "/usr/lib/sysimage/rpm";
   if (list_folder(resolved(root, database)).empty()) database = "/var/lib/rpm";
-  if (wanted.empty() || list_folder(resolved(root, database)).empty() || !find_program("rpm")) return;
+  if (list_folder(resolved(root, database)).empty() || !find_program("rpm")) return;
   const std::string format = R"(%{NAME}\n%{VERSION}-%{RELEASE}\n%{LICENSE}\n%{ARCH}\n%|EPOCH?{%{EPOCH}}|\n)"
                              R"([%{FILEFLAGS:fflags} %{FILENAMES}\n])";
   std::vector<ProcessResult> replies(wanted.size());

@@ -1,6 +1,7 @@
 #include "cli/parser/command.h"
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 #include "base/log/log.h"
 #include "base/system/environment.h"
@@ -22,7 +23,9 @@ std::string help_text(const Option& option) {
   return text;
 }
 
-void describe_to_parser(const Command& command, CLI::App& app) {
+/// `path` leads from this command to the one that was typed. Of the others, the parser needs only names and summaries.
+void describe_to_parser(std::span<const Command* const> path, CLI::App& app) {
+  const Command& command = *path.front();
   app.add_flag_callback("-v,--verbose", [] { set_verbose(true); }, "Say more");
   app.set_version_flag("-V,--version", "truewheel " TRUEWHEEL_VERSION, "Print the version and exit");
   app.get_formatter()->column_width(34);
@@ -40,7 +43,8 @@ void describe_to_parser(const Command& command, CLI::App& app) {
     if (option.details.variable.empty()) parsed->required(option.details.required);
   }
   for (const Command& subcommand : command.subcommands) {
-    describe_to_parser(subcommand, *app.add_subcommand(subcommand.name, subcommand.summary));
+    CLI::App& inner = *app.add_subcommand(subcommand.name, subcommand.summary);
+    if (path.size() > 1 && path[1] == &subcommand) describe_to_parser(path.subspan(1), inner);
   }
   app.require_subcommand(0, command.subcommands.empty() ? 0 : 1);
 }
@@ -117,8 +121,8 @@ std::vector<std::string> given_values(const Option& option, const CLI::App& app)
 
 ExitStatus run_command_line(const Command& root, std::vector<std::string> words) {
   CLI::App app(root.summary, root.name);
-  describe_to_parser(root, app);
   const std::vector<const Command*> path = spell_out(root, words);
+  describe_to_parser(path, app);
   const Command& command = *path.back();
   const CLI::App* parsed = &app;
   std::string full_name = root.name;
@@ -129,6 +133,7 @@ ExitStatus run_command_line(const Command& root, std::vector<std::string> words)
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     app.parse(words);
+    if (!parsed->get_subcommands().empty()) refuse("the name of a command cannot follow `--`");
     if (!command.run) throw CLI::CallForHelp();
   } catch (const CLI::CallForHelp&) {
     print_data(app.help());

@@ -50,6 +50,24 @@ def test_a_debian_library_has_its_package_and_copyright_file(tmp_path):
     assert Path("/usr/share/doc/libyaml-0-2/copyright").read_bytes() in licence_texts(repaired)
 
 
+@pytest.mark.parametrize("package", ["libpick1", "unlike-its-file"])
+@pytest.mark.parametrize("padding", [0, 256 * 1024 - 140])
+def test_a_debian_package_is_found_whatever_its_name_and_its_place_in_the_status_file(tmp_path, package, padding):
+    """With the padding, the package's `Version` line lies across two of the pieces in which the file is read."""
+    root = tmp_path / "root"
+    library = elf.library(root / "usr/lib/libpick.so.1", "")
+    (root / "var/lib/dpkg/info").mkdir(parents=True)
+    (root / f"var/lib/dpkg/info/{package}:amd64.list").write_text("/usr/lib\n/usr/lib/libpick.so.1\n")
+    version = "2." + "0" * 200
+    (root / "var/lib/dpkg/status").write_text(
+        f"Package: first\nDescription: {'x' * padding}\n\n"
+        f"Package: {package}\nArchitecture: amd64\nVersion: {version}\nDescription: new\n Version: 3\n\n"
+        f"Package: {package}\nArchitecture: i386\nVersion: 1"
+    )
+    repaired = repair(wheel_with(tmp_path, "", library), tmp_path, "--sysroot", root)
+    assert purls(repaired) == [f"pkg:deb/{package}@{version}?arch=amd64"]
+
+
 def test_a_licence_behind_a_linked_doc_folder_is_found(tmp_path):
     assert Path("/usr/share/doc/libgomp1").is_symlink()
     repaired = repair(wheel_with(tmp_path, "", "-lgomp"), tmp_path)
