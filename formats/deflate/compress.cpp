@@ -3,6 +3,9 @@
 #include <libdeflate.h>
 #include <zlib.h>
 
+#include <map>
+#include <span>
+
 #include "base/system/parallel.h"
 #include "formats/deflate/seam_check.h"
 #include "formats/deflate/seam_padding.h"
@@ -80,29 +83,57 @@ struct ChunkBuffer {
   }
 };
 
-/// One thread's compressor and buffers, kept because mapping fresh pages for each chunk is slow.
-struct Workspace {
-  std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor{nullptr,
-                                                                                      libdeflate_free_compressor};
-  int level = -1;
-  ChunkBuffer input;
-  ChunkBuffer output;
+/// One thread's compressors and buffers, kept because mapping fresh pages for each chunk is slow.
+class Workspace {
+ public:
+  std::string_view read(const ByteSource& content, Range range) {
+    char* const bytes = input_.with_room(range.size());
+    content.read_into(range.begin, bytes, range.size());
+    return {bytes, range.size()};
+  }
+
+  /// There is room for a seam after the result, which lasts until the next call.
+  std::span<char> deflate(std::string_view bytes, int level) {
+    constexpr size_t room_for_seam = 8;
+    Compressor& compressor = compressors_.try_emplace(level, nullptr, libdeflate_free_compressor).first->second;
+    if (!compressor) compressor.reset(libdeflate_alloc_compressor(level));
+    if (!compressor) fail("libdeflate has no compressor for level {}", level);
+    const size_t bound = libdeflate_deflate_compress_bound(compressor.get(), bytes.size());
+    char* const stream = output_.with_room(bound + room_for_seam);
+    return {stream, libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(), stream, bound)};
+  }
+
+ private:
+  using Compressor = std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)>;
+
+  std::map<int, Compressor> compressors_;
+  ChunkBuffer input_;
+  ChunkBuffer output_;
 };
+
+/// Most of a GPU library is compressed already. There the fastest level takes two thirds of the time of the default,
+/// and comes within 0.1% of its size. Other chunks are told by their first sample.
+int level_for_chunk(std::string_view chunk, int level, Workspace& space) {
+  constexpr int fastest_level = 1;
+  constexpr size_t samples = 8;
+  constexpr size_t sample_size = 16 * 1024;
+  if (level != default_compression_level || chunk.size() < chunk_size / 4) return level;
+  size_t compressed = 0;
+  for (size_t i = 0; i < samples; ++i) {
+    compressed += space.deflate(chunk.substr(chunk.size() / samples * i, sample_size), fastest_level).size();
+    if (compressed < (i + 1) * sample_size * 9 / 10) return level;
+  }
+  return fastest_level;
+}
 
 /// libdeflate marks its last block as the end of the stream; unless the chunk is `last`, that mark is taken off.
 /// The result lies in the thread's workspace.
 std::string_view compress_chunk(const ByteSource& content, Range range, int level, bool last) {
-  constexpr size_t room_for_padding = 8;
   thread_local Workspace space;
-  if (space.level != level) space.compressor.reset(libdeflate_alloc_compressor(level));
-  if (!space.compressor) fail("libdeflate has no compressor for level {}", level);
-  space.level = level;
-  const std::string_view input(space.input.with_room(range.size()), range.size());
-  content.read_into(range.begin, space.input.bytes.get(), input.size());
-  const size_t bound = libdeflate_deflate_compress_bound(space.compressor.get(), input.size());
-  char* const output = space.output.with_room(bound + room_for_padding);
-  const std::string_view stream(
-      output, libdeflate_deflate_compress(space.compressor.get(), input.data(), input.size(), output, bound));
+  const std::string_view input = space.read(content, range);
+  const std::span<char> deflated = space.deflate(input, level_for_chunk(input, level, space));
+  char* const output = deflated.data();
+  const std::string_view stream(output, deflated.size());
 
   uint64_t last_block = 0;
   const MemorySource source(stream);

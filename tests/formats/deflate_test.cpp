@@ -162,6 +162,18 @@ TEST_F(Deflate, ChunksJoinIntoOneStream) {
   EXPECT_EQ(inflate_with_zlib(flatten(compress(MemorySource(""), 5, spool_)), 0), "");
 }
 
+TEST_F(Deflate, OnlyAChunkThatIsCompressedThroughoutGetsTheFastestLevel) {
+  Random random(5);
+  const auto at_level = [&](const std::string& content, int level) {
+    return flatten(compress(MemorySource(content), level, spool_));
+  };
+  const std::string dense = noise(random, 2 << 20) + noise(random, 50'000, 8);
+  EXPECT_TRUE(at_level(dense, default_compression_level) == at_level(dense, 1));
+  EXPECT_LT(at_level(dense, 6).size(), at_level(dense, 1).size());
+  const std::string mixed = noise(random, 1 << 20) + noise(random, 1 << 20, 8);
+  EXPECT_LT(at_level(mixed, default_compression_level).size(), at_level(mixed, 1).size());
+}
+
 void edit_randomly(Random& random, std::string& content) {
   for (auto edits = random() % 4; edits > 0; --edits) {
     const size_t at = random() % content.size();
