@@ -1,5 +1,7 @@
 #include "repair/apply/assembly.h"
 
+#include <tuple>
+
 #include "base/bytes/digest.h"
 #include "base/system/parallel.h"
 
@@ -154,7 +156,11 @@ void Assembly::write(const File& output) {
     sizes[member] = input_size(*member);
     total += sizes[member];
   }
-  std::ranges::stable_sort(work, std::greater(), [&](const OutputMember* member) { return sizes.at(member); });
+  // Hashing a large member holds a thread for long, and the writer must not wait behind that for a small one.
+  std::ranges::stable_sort(work, std::greater(), [&](const OutputMember* member) {
+    const uint64_t size = sizes.at(member);
+    return std::tuple(!is_copied(*member), member->kind != OutputKind::from_input || size < large_member_size, size);
+  });
 
   Progress progress("Writing", total);
   // Where the limits allow no more threads, it runs here, afterwards.
