@@ -69,8 +69,12 @@ std::string full_flag_name(const Command& command, const std::string& typed) {
 /// Follows subcommand names, spelling out the flags on the way. Returns the names from the root down.
 std::vector<const Command*> spell_out(const Command& root, std::vector<std::string>& words) {
   std::vector<const Command*> path{&root};
-  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+  for (size_t i = 0; i < words.size(); ++i) {
     const Command& command = *path.back();
+    if (words[i] == "--") {
+      if (!command.run && i + 1 < words.size()) refuse("`{}` needs the name of a command before `--`", command.name);
+      break;
+    }
     if (!words[i].starts_with('-') && !command.subcommands.empty()) {
       const auto found = std::ranges::find(command.subcommands, words[i], &Command::name);
       std::vector<std::string> names;
@@ -133,7 +137,6 @@ ExitStatus run_command_line(const Command& root, std::vector<std::string> words)
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     app.parse(words);
-    if (!parsed->get_subcommands().empty()) refuse("the name of a command cannot follow `--`");
     if (!command.run) throw CLI::CallForHelp();
   } catch (const CLI::CallForHelp&) {
     print_data(app.help());

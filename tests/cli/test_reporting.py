@@ -132,3 +132,7 @@ def test_a_path_is_escaped_for_a_terminal_and_exact_for_a_program(chain, tmp_pat
 def test_a_new_flag_leaves_an_abbreviation_its_meaning(command, flag, meant):
     assert meant in truewheel(command, "demo.whl", flag, status=2).stderr.splitlines()[0]
     assert "could mean" not in truewheel(command, "demo.whl", flag, status=2).stderr
+
+
+def test_a_command_cannot_be_named_after_two_dashes():
+    assert "needs the name of a command before `--`" in truewheel("--", "repair", status=2).stderr
