@@ -39,7 +39,7 @@ def pytest_terminal_summary(terminalreporter):
         causes = Counter(re.sub(r"0x\w+", "...", line.partition(TO_NATIVE + ": ")[2]) for line in warnings)
         terminalreporter.write_sep("=", f"patchelf left {len(warnings)} files to the native editor")
         for cause, count in causes.most_common():
-            terminalreporter.write_line(f"{count:5} {cause}")
+            terminalreporter.write_line(f"{count:5} {cause[:200]}")
 
 
 @pytest.hookimpl(tryfirst=True)

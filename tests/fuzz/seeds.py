@@ -30,8 +30,8 @@ def elf():
     common = ["clang-22", "-x", "c", "-", "-Os", "-s", "-fPIC", "-fuse-ld=lld", "-Wl,-rpath,$ORIGIN/lib,--build-id"]
     library = ["-shared", "-Wl,-soname,libdemo.so.1"]
     variants = [[], ["-no-pie"], library, [*library, "-Wl,--hash-style=sysv,-z,pack-relative-relocs"]]
-    for machine in ("aarch64", "i686", "powerpc64", "armv7"):
-        variants.append([*library, "-w", "-nostdlib", f"--target={machine}-linux-gnu"])
+    for target in ("aarch64-linux-gnu", "i686-linux-gnu", "powerpc64-linux-gnu", "armv7-linux-gnueabihf"):
+        variants.append([*library, "-w", "-nostdlib", f"--target={target}"])
     with tempfile.TemporaryDirectory() as folder:
         for flags in variants:
             subprocess.run([*common, *flags, "-o", f"{folder}/file"], input=SOURCE, text=True, check=True)

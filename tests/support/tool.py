@@ -66,7 +66,8 @@ def run(*command, status=0, env=None, input=None, timeout=None, falls_back=False
         f"{result.args} exited with {result.returncode}, not {status}\n{result.stdout}\n{result.stderr}"
     )
     assert falls_back or TO_PATCHELF not in result.stderr, f"{result.args} needed patchelf\n{result.stderr}"
-    EDITOR.handed_to_native += [line for line in result.stderr.splitlines() if TO_NATIVE in line]
+    if command[0] == TRUEWHEEL:  # Copies of it are given stand-ins for patchelf.
+        EDITOR.handed_to_native += [line for line in result.stderr.splitlines() if TO_NATIVE in line]
     return result
 
 
