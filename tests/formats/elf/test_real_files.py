@@ -71,7 +71,7 @@ def link_libraries(libraries, binaries, folder):
 
 def complaints(result, path):
     """What a tool said on stderr, without the names and numbers that differ between two forms of a file."""
-    text = re.sub(rf"{re.escape(str(path.parent.parent))}[^\s:'\"]*", "FILE", result.stderr)
+    text = re.sub(rf"{re.escape(str(path.parent.parent))}[^:'\"\n]*", "FILE", result.stderr)
     return set(re.sub(r"\b(0x)?[0-9a-f]*\d[0-9a-f]*\b", "N", text).splitlines())
 
 
