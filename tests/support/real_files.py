@@ -58,7 +58,9 @@ NVIDIA_WHEELS = [
     "nvidia-nvjitlink-cu12==12.1.105",
     "nvidia-nvtx-cu12==12.1.105",
 ]
-MUSL_WHEELS = [
+# Most of their libraries have been through patchelf.
+WHEELS = [
+    "apsw==3.55.0.0",
     "ninja==1.13.2",
     "numpy==2.5.5",
     "orjson==3.13.0",
@@ -200,14 +202,18 @@ def _centos():
     return Group(loader.root, loader, left_out=MOST_CONVERTERS)
 
 
-def _musl():
+def _unpacked_wheels(*platforms):
     def unpack(folder):
-        pip = ["--only-binary=:all:", "--python-version=3.12", "--platform=musllinux_1_2_x86_64"]
-        for requirement in MUSL_WHEELS:
+        pip = ["--only-binary=:all:", "--python-version=3.12", *(f"--platform={name}" for name in platforms)]
+        for requirement in WHEELS:
             shutil.unpack_archive(download(requirement, *pip), folder, "zip")
 
+    return cached(f"wheels {platforms} {WHEELS}", unpack)
+
+
+def _musl():
     loader = Loader("musl", MUSL, unpacked_packages("trixie", "amd64", "musl-dev"))
-    return Group(cached(f"musl wheels {MUSL_WHEELS}", unpack), loader)
+    return Group(_unpacked_wheels("musllinux_1_2_x86_64"), loader)
 
 
 GROUPS = {
@@ -222,6 +228,7 @@ GROUPS = {
     "loongarch64": partial(_sample, "loongarch64", "sid", "loong64"),
     "centos-7": _centos,
     "musl": _musl,
+    "manylinux": lambda: _on_debian(_unpacked_wheels("manylinux_2_28_x86_64", "manylinux2014_x86_64")),
     "conda-forge": lambda: _on_debian(conda(*CONDA_PACKAGES)),
     "nvidia": _nvidia,
 }

@@ -25,6 +25,7 @@ class SegmentLayout {
   NewSegment lay_out() && {
     drop_earlier_segment();
     make_room_for_headers();
+    if (moves_headers_) describe_moved_headers();
     choose_start();
     fill();
     add_header();
@@ -52,7 +53,7 @@ class SegmentLayout {
     // mold can leave spare entries, and strip leaves one for a header that it drops.
     std::erase_if(result_.segments, [](const ProgramHeader& segment) { return segment.p_type == PT_NULL; });
     const size_t count = result_.segments.size() + 1 + wanted_.other_headers;
-    if (count >= PN_XNUM) fail("it has too many program headers to add one");
+    if (count + 1 >= PN_XNUM) fail("it has too many program headers to add one");
     headers_size_ = count * header_size<ProgramHeader>(elf_.identity);
     const Range table = map_.program_headers;
     moves_headers_ = is_vacated(table);
@@ -86,6 +87,33 @@ class SegmentLayout {
     return true;
   }
 
+  /// Without PT_PHDR, glibc takes a library's headers from the first segment that maps their page of the file. After a
+  /// strip that is the segment before theirs, where `.bss` has zeroed them, and no exception can then be caught.
+  void describe_moved_headers() {
+    if (elf_.segment(PT_PHDR) != nullptr) return;
+    headers_size_ += header_size<ProgramHeader>(elf_.identity);
+    const ProgramHeader headers{.p_type = PT_PHDR,
+                                .p_flags = PF_R,
+                                .p_filesz = headers_size_,
+                                .p_memsz = headers_size_,
+                                .p_align = word_size(elf_.identity)};
+    result_.segments.insert(result_.segments.begin(), headers);
+  }
+
+  /// No strip program takes a file without section headers.
+  bool strip_may_meet_moved_headers() const { return moves_headers_ && !map_.sections.empty(); }
+
+  /// The first offset from `offset` on at which the segment may start. GNU strip writes moved program headers right
+  /// behind the contents of the segment before, and misplaces all that follows unless they keep their place in a page.
+  uint64_t next_start(uint64_t offset) const {
+    if (!strip_may_meet_moved_headers()) return round_up(offset, 8);
+    uint64_t contents_end = 0;
+    for (const ProgramHeader& load : result_.segments) {
+      if (is_load(load) && load.p_filesz > 0) contents_end = load.p_vaddr + load.p_filesz;
+    }
+    return offset + (contents_end - offset) % page();
+  }
+
   /// A segment's bias is its address less its offset. Some readers take the first segment's for the whole file: Linux
   /// before 5.18 and qemu when they look for a program's headers, and ldconfig before glibc 2.31 for the strings.
   /// Giving the new segment that bias costs padding, in the file or in memory. It is paid for moved headers, and where
@@ -100,13 +128,13 @@ class SegmentLayout {
       memory_end = std::max(memory_end, load.p_vaddr + load.p_memsz);
     }
     const uint64_t free_page = round_up(memory_end, page());
-    const uint64_t free_offset = round_up(file_end_, 8);
+    const uint64_t free_offset = next_start(file_end_);
     offset_ = free_offset;
     address_ = free_page + free_offset % page();
 
     const ProgramHeader& first = *std::ranges::find_if(result_.segments, is_load);
     const uint64_t bias = first.p_vaddr - first.p_offset;
-    const uint64_t level_offset = std::max(free_offset, free_page - bias);
+    const uint64_t level_offset = next_start(std::max(free_offset, free_page - bias));
     const uint64_t padding = (level_offset - free_offset) + (level_offset + bias - free_page);
     const uint64_t allowed = moves_headers_ ? most_padding : std::max(small_padding, elf_.size / 64);
     if (padding <= allowed && bias % page() == 0) {
@@ -126,7 +154,8 @@ class SegmentLayout {
   }
 
   void fill() {
-    if (moves_headers_) result_.program_headers = append({map_.program_headers}, headers_size_);
+    if (strip_may_meet_moved_headers()) size_ = 1;  // Older llvm-strip misaligns a segment that starts with PT_PHDR.
+    if (moves_headers_) result_.program_headers = append({map_.program_headers, 0, 8}, headers_size_);
     result_.strings = append(map_.strings, wanted_.strings_size);
     for (const MovableBlock& table : map_.other_tables) {
       if (is_vacated(table.range)) result_.other_tables.push_back(append(table, table.range.size()));

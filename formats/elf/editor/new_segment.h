@@ -6,9 +6,12 @@
 //   after:   [ELF header][program headers +1]    [zeros    ][.dynsym][zeros  ] ...code, data...
 //   [.dynstr][.note][.gnu.hash]
 //
-// That layout survives a later strip. GNU's and LLVM's both damage a file whose program headers have moved, and LLVM's
-// misaligns a segment that starts with `.interp` or a note, so `.dynstr` comes first. The program headers move only
-// when code or data may follow them. A segment that an earlier edit added is made afresh, so edits do not pile up.
+// That layout survives a later strip. LLVM's misaligns a segment that starts with `.interp` or a note, so `.dynstr`
+// comes first. A segment that an earlier edit added is made afresh, so edits do not pile up.
+//
+// The program headers move to the new segment only when code or data may follow them, as `.init` follows a short note
+// in files from manylinux's linker. They are then placed so that GNU's and LLVM's strip keep them. That of elfutils
+// cannot: it fills whatever lies between two sections with zeros.
 #pragma once
 
 #include <optional>

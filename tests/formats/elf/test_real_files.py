@@ -4,7 +4,8 @@
 
 Each file gets a longer SONAME, a long RPATH, and a longer name for a need, a versioned one if it has any. Only the new
 RPATH leads to that name. The loader must then report what it did of the original: see load_probe.c. So it must after a
-second edit, and after each strip program that the original survives.
+second edit, and after each strip program that the original survives. The one exception is eu-strip on a file whose
+program headers had to move, and only the wheels' linkers make such files.
 """
 
 import re
@@ -98,7 +99,8 @@ class Trial:
         if not section_headers:
             self.strips.clear()
         self.numbers = {binary.path: number for number, binary in enumerate(group.binaries)}
-        self.counts, self.faults, self.remarks = Counter(), [], defaultdict(list)
+        self.counts, self.faults, self.remarks = Counter(), [], defaultdict(set)
+        self.with_moved_headers = set()
         for loader in self.loaders:
             link_libraries(group.libraries(loader), group.binaries, self.work / loader.name)
         self.stand_in = self.build_stand_in()
@@ -124,7 +126,7 @@ class Trial:
         self.faults.append(f"{self.group.name_of(binary.path)}: {text}")
 
     def remark(self, binary, text):
-        self.remarks[text].append(self.group.name_of(binary.path))
+        self.remarks[text].add(self.group.name_of(binary.path))
 
     def load(self, loader, files):
         """Takes (form, binary), and gives the outcomes by (form, the binary's path)."""
@@ -170,6 +172,9 @@ class Trial:
             ):
                 self.fault(binary, f"a new complaint of {line}")
         self.counts["with a versioned need renamed"] += f"File: {growing_edit(binary).new_need} " in edited.stdout
+        if not re.search(r"program headers, starting at offset (52|64)\n", edited.stdout):
+            self.with_moved_headers.add(binary.path)
+            self.counts["with moved program headers"] += 1
         if segment_count(again) != segment_count(edited):
             self.fault(binary, "the second edit added a segment")
 
@@ -209,6 +214,8 @@ class Trial:
             for binary in differing:
                 if strip and plain[f"original, {strip}", binary.path] != expected[binary.path]:
                     self.remark(binary, f"the original does not survive {strip}")
+                elif strip == "eu-strip" and binary.path in self.with_moved_headers:
+                    self.remark(binary, "eu-strip destroys the program headers, which the edit had to move")
                 else:
                     got = after[form, binary.path]
                     self.fault(binary, f"{form}: {loader.name} gave {got}, and before {expected[binary.path]}")
@@ -253,7 +260,7 @@ class Trial:
         for what, count in self.counts.items():
             print(f"{count:6} {what}")
         for text, names in self.remarks.items():
-            print(f"{len(names):6} where {text}: {', '.join(names[:8])}{', ...' * (len(names) > 8)}")
+            print(f"{len(names):6} where {text}: {', '.join(sorted(names)[:8])}{', ...' * (len(names) > 8)}")
 
 
 def batches(binaries):
@@ -278,11 +285,13 @@ def try_group(group, work, **options):
     assert trial.counts["edited twice"] == len(group.binaries) >= 20
     assert trial.counts[f"load with {group.loader.name} as they are"] >= 0.8 * len(group.binaries)
     assert not group.old_loader or trial.counts["load with glibc 2.17 as they are"] > 0
+    return trial
 
 
 @pytest.mark.parametrize("name", GROUPS)
 def test_edited_files_load_as_before(name, tmp_path):
-    try_group(GROUPS[name](), tmp_path)
+    trial = try_group(GROUPS[name](), tmp_path)
+    assert bool(trial.with_moved_headers) == (name in ("manylinux", "musl"))
 
 
 @pytest.mark.parametrize("name", ["armv7l", "ppc64le", "big-endian-s390x", "centos-7", "musl"])
