@@ -50,7 +50,9 @@ def test_the_loader_of_glibc_2_17_accepts_large_alignments(linker, build):
     # The same loader does refuse the fault.
     (copy,) = site.glob("demo.libs/*")
     last = segments(copy, "PT_LOAD")[-1]
-    right, wrong = (struct.pack("<QQ", offset, last.p_vaddr) for offset in (last.p_offset, last.p_offset - 0x1000))
+    place = (last.p_vaddr, last.p_paddr, last.p_filesz, last.p_memsz)
+    right = struct.pack("<6Q", last.p_offset, *place, last.p_align)
+    wrong = struct.pack("<6Q", last.p_offset - 0x1000, *place, 0x200000)
     copy.write_bytes(copy.read_bytes().replace(right, wrong, 1))
     assert "not properly aligned" in run(*start, status=127).stderr
 
