@@ -32,7 +32,10 @@ static int report_headers(struct dl_phdr_info* info, size_t size, void* data) {
     if (header->p_type == PT_GNU_EH_FRAME) unwind_table = header->p_vaddr;
     if (header->p_type == PT_TLS) thread_data = header->p_memsz;
     if (header->p_type == PT_GNU_STACK) stack = header->p_flags;
-    for (size = 0; header->p_type == PT_NOTE && size < header->p_filesz; ++size) notes += bytes[size];
+    // Old patchelf left a PT_NOTE that points into the program headers, as in CUDA 12.1's libnvrtc. That is no note.
+    const int is_note = header->p_type == PT_NOTE &&
+                        (ElfW(Addr))bytes - (ElfW(Addr))info->dlpi_phdr >= info->dlpi_phnum * sizeof *header;
+    for (size = 0; is_note && size < header->p_filesz; ++size) notes += bytes[size];
   }
   printf("interpreter %s, notes %lu, unwind table %lx, thread data %lu, stack %lu, symbols", interpreter, notes,
          unwind_table, thread_data, stack);

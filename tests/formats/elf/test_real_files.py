@@ -171,7 +171,8 @@ class Trial:
                 original, self.path("original", binary)
             ):
                 self.fault(binary, f"a new complaint of {line}")
-        self.counts["with a versioned need renamed"] += f"File: {growing_edit(binary).new_need} " in edited.stdout
+        if self.section_headers:  # readelf finds the versions through them.
+            self.counts["with a versioned need renamed"] += f"File: {growing_edit(binary).new_need} " in edited.stdout
         if not re.search(r"program headers, starting at offset (52|64)\n", edited.stdout):
             self.with_moved_headers.add(binary.path)
             self.counts["with moved program headers"] += 1
