@@ -9,9 +9,9 @@
 // That layout survives a later strip. LLVM's misaligns a segment that starts with `.interp` or a note, so `.dynstr`
 // comes first. A segment that an earlier edit added is made afresh, so edits do not pile up.
 //
-// The program headers move to the new segment only when code or data may follow them, as `.init` follows a short note
-// in files from manylinux's linker. They are then placed so that GNU's and LLVM's strip keep them. That of elfutils
-// cannot: it fills whatever lies between two sections with zeros.
+// The program headers move to the new segment only when code or data may follow them: `.init` behind a short note, as
+// manylinux's linker can leave it, or a note that code may read. They are then placed so that GNU's and LLVM's strip
+// keep them. That of elfutils cannot: it fills whatever lies between two sections with zeros.
 #pragma once
 
 #include <optional>

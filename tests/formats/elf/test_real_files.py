@@ -5,7 +5,7 @@
 Each file gets a longer SONAME, a long RPATH, and a longer name for a need, a versioned one if it has any. Only the new
 RPATH leads to that name. The loader must then report what it did of the original: see load_probe.c. So it must after a
 second edit, and after each strip program that the original survives. The one exception is eu-strip on a file whose
-program headers had to move, and only the wheels' linkers make such files.
+program headers had to move. Here only wheels have such files, as apsw's, which start with a note of their own.
 """
 
 import re
