@@ -68,7 +68,7 @@ bool MemberReader::advance(size_t wanted) const {
 }
 
 void MemberReader::read_into(uint64_t offset, char* buffer, size_t count) const {
-  constexpr size_t first_look = 64;  // Enough to tell an ELF file.
+  constexpr size_t first_look = 320;  // Enough for an ELF header, or for all that the kernel reads of a `#!` line.
   if (count > 0) seek_towards(offset);
   while (count > 0) {
     if (offset < piece_offset_ + piece_.size()) {

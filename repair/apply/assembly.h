@@ -1,4 +1,4 @@
-// Writes one wheel. Members are edited, compressed and hashed on all cores, largest first, while another thread writes
+// Writes one wheel. Members are edited, compressed and hashed on all cores, while another thread writes
 // them in the archive's order as each becomes ready.
 //
 // For example, a wheel has `a.py`, `libbig.so` and `b.py`, and only the library is edited:

@@ -32,7 +32,7 @@ void repair_wheels(const RepairJob& job) {
                                                  .depth = ScanDepth::everything,
                                                  .planner = planner,
                                                  .audit = audit,
-                                                 .compression_level = compression,
+                                                 .compression = compression,
                                                  .patcher = job.patcher,
                                                  .report = job.report,
                                                  .debug_folder = job.debug_folder,

@@ -259,7 +259,7 @@ class WheelProblems {
 
 std::vector<WrittenWheel> write_wheels(const WriteJob& job) {
   const auto debug_folder = job.debug_folder ? std::make_unique<DebugFolder>(*job.debug_folder) : nullptr;
-  WheelWriter writer(job.folder, job.compression_level, job.patcher, debug_folder.get());
+  WheelWriter writer(job.folder, job.compression, job.patcher, debug_folder.get());
   writer.protect(job.wheels);
 
   std::vector<PlannedWheel> planned;

@@ -27,7 +27,7 @@ struct WriteJob {
   ScanDepth depth = ScanDepth::names;
   Planner planner;
   AuditOptions audit;
-  Compression compression_level;
+  Compression compression;
   Patcher patcher = Patcher::native;
   std::optional<std::string> report;        // Where to save the plans as JSON.
   std::optional<std::string> debug_folder;  // For plans that ask for a `DebugSplit`.
