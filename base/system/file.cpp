@@ -111,12 +111,6 @@ void File::read_into(uint64_t offset, char* buffer, size_t count) const {
 }
 
 void File::write_at(uint64_t offset, std::string_view bytes) const {
-  // Asking for the room at once spares the file system from accounting for it block by block. If there is none, or
-  // the file system cannot do this, the write has the last word.
-  constexpr size_t least_worth_reserving = 256 * 1024;
-  if (writes_back_ && bytes.size() >= least_worth_reserving) {
-    fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()));
-  }
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t put =
         pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
