@@ -1,7 +1,9 @@
 #include "bundler/plan/repair_plan.h"
 
+#include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/abi/release_table.h"
 #include "bundler/audit/damage.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
@@ -22,6 +24,7 @@
 #include "bundler/plan/promises.h"
 #include "bundler/plan/text_edits.h"
 #include "bundler/plan/warnings.h"
+#include "bundler/policy/system_exports.h"
 #include "bundler/resolve/resolver.h"
 #include "bundler/resolve/same_name.h"
 #include "bundler/resolve/siblings.h"
@@ -42,15 +45,21 @@ void require_no_edits(const Plan& plan) {
   if (!members.empty()) fail("`--patcher none` was given, but these files must be edited: {}", join_quoted(members));
 }
 
+/// Each is indexed when it is first asked. An idle core can do that while the machine's libraries are found.
+void index_tables_of_names(const Target& target) {
+  has_export_table(target, "");
+  releases_with_known_exports();
+}
+
 class RepairPlanner {
  public:
-  RepairPlanner(const WheelContents& wheel, const MemberAccess& access, const RepairOptions& options,
-                SourceFiles& sources)
+  RepairPlanner(const WheelContents& wheel, const Target& target, const MemberAccess& access,
+                const RepairOptions& options, SourceFiles& sources)
       : wheel_(wheel),
         access_(access),
         options_(options),
         sources_(sources),
-        target_(with_libc_of_sysroot(target_of(wheel, options.tags.requested), Sysroot(options.system.sysroot))),
+        target_(with_libc_of_sysroot(target, Sysroot(options.system.sysroot))),
         policy_(bundling_policy(wheel, target_, options.tags)),
         system_(*target_.architecture, target_.libc, options.system),
         manifest_(whole_manifest()),
@@ -337,7 +346,16 @@ Plan plan_repair(const WheelContents& wheel, const MemberAccess& access, const R
                  SourceFiles& sources) {
   require_readable_binaries(wheel, options.manifest);
   if (options.allow_pure && is_pure(wheel)) return plan_pure_wheel(wheel, options.manifest);
-  return RepairPlanner(wheel, access, options, sources).plan();
+  const Target target = target_of(wheel, options.tags.requested);
+  Plan plan;
+  parallel_for(2, [&](size_t task) {
+    if (task == 0) {
+      plan = RepairPlanner(wheel, target, access, options, sources).plan();
+    } else {
+      index_tables_of_names(target);
+    }
+  });
+  return plan;
 }
 
 std::string parse_lib_suffix(std::string text) {
