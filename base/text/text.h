@@ -73,4 +73,11 @@ std::string human_size(uint64_t bytes);
 /// "1 library", "2 libraries".
 std::string counted(size_t count, std::string_view one, std::string_view many);
 
+/// Removes from `text` what comes before the separator, and the separator.
+inline std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
+
 }  // namespace truewheel

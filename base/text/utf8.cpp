@@ -7,8 +7,12 @@
 
 namespace truewheel {
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 bool is_utf8(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }) || utf8_length(text) == text.size();
+  return is_ascii(text) || utf8_length(text) == text.size();
 }
 
 size_t utf8_length(std::string_view text) {

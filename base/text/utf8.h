@@ -8,6 +8,7 @@
 
 namespace truewheel {
 
+bool is_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
 
 /// How many bytes at the start of `text` are valid UTF-8.

@@ -46,11 +46,4 @@ class NameIndex {
   std::vector<uint32_t> buckets_;
 };
 
-/// Removes from `text` what comes before the separator, and the separator.
-inline std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
 }  // namespace truewheel

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include "base/text/text.h"
 #include "formats/elf/relocations.h"
 
 namespace truewheel {
@@ -183,6 +184,13 @@ std::vector<VersionName> version_names(const ByteSource& source, const ElfFile& 
     });
   }
   return names;
+}
+
+bool is_note_for_tools(const Section& section) {
+  constexpr std::string_view names[] = {".note.ABI-tag", ".note.package", ".note.dlopen", ".note.tag"};
+  const std::string_view name = section.name;
+  return section.type == SHT_NOTE &&
+         (name.starts_with(".note.gnu.") || name.starts_with(".note.go.") || contains(names, name));
 }
 
 std::vector<Section> read_sections(const ByteSource& source, const ElfFile& elf) {

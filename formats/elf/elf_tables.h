@@ -85,6 +85,9 @@ struct Section {
   uint64_t size;
 };
 
+/// Code may read a note of its own by address, as a Qt plugin does its metadata. It never reads one of these so.
+bool is_note_for_tools(const Section& section);
+
 /// Empty when the file has no section headers.
 std::vector<Section> read_sections(const ByteSource& source, const ElfFile& elf);
 /// Empty for damaged ones too. The loader reads no section header, so a sound library may have nonsense there.

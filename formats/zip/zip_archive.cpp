@@ -265,7 +265,7 @@ void decode_unmarked_name(std::string& name, DefectList& defects) {
       u"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
       u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
       u"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
-  if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) return;
+  if (is_ascii(name)) return;
   std::string decoded;
   for (const char c : name) {
     const auto byte = static_cast<unsigned char>(c);

@@ -85,7 +85,8 @@ struct ScannedWheel {
 class InputWheel {
  public:
   /// Members are kept in `scratch` if it is given, as for `scan_wheel`.
-  InputWheel(const std::string& path, ScanDepth depth, ScratchFolder* scratch) {
+  InputWheel(const std::string& path, ScanDepth depth, ScratchFolder* scratch)
+      : scratch_(depth == ScanDepth::everything ? scratch : nullptr) {
     opened_ = std::async(std::launch::deferred, [path] { return std::make_unique<Wheel>(Wheel::open(path)); });
     scanned_ = std::async(std::launch::deferred, [opened = opened_, depth, scratch] {
       Wheel& wheel = *opened.get();
@@ -94,12 +95,26 @@ class InputWheel {
     });
   }
 
-  void read_ahead() const { scanned_.wait(); }
+  /// Not where the members that it would keep might take room that the wheel before it needs.
+  void read_ahead() const {
+    if (scratch_ == nullptr || has_room_to_spare()) scanned_.wait();
+  }
   const Wheel& open() const { return *opened_.get(); }
   /// Once only.
   ScannedWheel scan() { return scanned_.get(); }
 
  private:
+  bool has_room_to_spare() const {
+    uint64_t size = 0;
+    try {
+      for (const ZipEntry& entry : open().entries()) size += entry.size;
+    } catch (const Error&) {
+      return false;  // It is raised again in its turn.
+    }
+    return std::min(size, most_kept) <= free_space(scratch_->path()) / 16;
+  }
+
+  ScratchFolder* scratch_;
   std::shared_future<std::unique_ptr<Wheel>> opened_;
   std::future<ScannedWheel> scanned_;
 };

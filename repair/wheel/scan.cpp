@@ -16,8 +16,6 @@
 namespace truewheel {
 namespace {
 
-constexpr uint64_t most_kept = uint64_t{4} << 30;
-
 struct Inspection {
   Member member;
   std::optional<DamagedMember> damage;

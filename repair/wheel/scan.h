@@ -16,6 +16,9 @@ constexpr uint64_t large_member_size = 64 << 20;
 /// A smaller member is inflated again sooner than it is written and read back.
 constexpr uint64_t least_worth_keeping = 4 << 20;
 
+/// The most that one scan keeps in the scratch folder.
+constexpr uint64_t most_kept = uint64_t{4} << 30;
+
 enum class ScanDepth {
   names,           // Only the metadata is read.
   small_binaries,  // As `binaries`, but for large members.

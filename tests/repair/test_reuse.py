@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from support import elf
 from support.repairs import EXTENSION, auditwheel, bundled, extension, installed_value, new_folder, refused, repair
-from support.tool import run, truewheel
+from support.tool import TRUEWHEEL, run, truewheel
 from support.wheels import data_range, make_wheel, only_wheel, read_member, with_members
 
 MARK = b"a mark in the middle of the data"
@@ -173,3 +173,26 @@ def test_bundled_data_is_reused_too(project, tmp_path):
     log = truewheel("repair", "--manifest", manifest, "--reuse", plain, "-w", tmp_path / "out", project.second).stderr
     assert "Reused 2 of 2 libraries and 1 data file from 1 earlier wheel" in log
     assert only_wheel(tmp_path / "out").read_bytes() == plain.read_bytes()
+
+
+def test_builds_that_differ_only_at_their_ends_take_no_scratch_room(tmp_path):
+    """A library that never changes needs one that does, so each night's copy of it has another name in its tail."""
+    (tmp_path / "noise").write_bytes(random.Random(2).randbytes(12 << 20))
+    system, earlier = tmp_path / "system", tmp_path / "earlier"
+    source = f'asm(".section .rodata; .incbin \\"{tmp_path}/noise\\"; .text"); int inner(void);'
+    inner = elf.library(system / "libinner.so", "int inner(void) { return 0; }")
+    outer = elf.library(system / "libouter.so", source + "int outer(void) { return inner(); }", inner)
+    ext = extension(tmp_path / "_ext.so", "int outer(void); int value(void) { return outer(); }", outer)
+    for night in range(5):
+        elf.library(inner, f"int inner(void) {{ return {night}; }}")
+        wheel = make_wheel(tmp_path, {EXTENSION: ext}, name=f"night{night}")
+        command = [TRUEWHEEL, "repair", "--ldpaths", system, "--reuse", earlier, "-w", earlier, wheel]
+        assert "Reused 0 of 2" in run("prlimit", f"--fsize={14 << 20}", *command).stderr
+
+
+def test_a_named_file_that_is_no_wheel_gets_a_warning_and_is_not_counted(project, tmp_path):
+    (tmp_path / "notes.txt").write_text("notes")
+    places = [f"--reuse={place}" for place in (tmp_path / "notes.txt", project.earlier.parent, project.earlier.parent)]
+    log = truewheel("repair", *places, "-w", tmp_path / "out", project.second).stderr
+    assert re.search("warning: nothing is reused from .*notes.txt", log)
+    assert "Reused 2 of 2 libraries from 1 earlier wheel\n" in log

@@ -8,7 +8,7 @@ import pytest
 from support import elf, repairs
 from support.gpu_sdks import write
 from support.repairs import EXTENSION, new_folder
-from support.tool import truewheel
+from support.tool import TRUEWHEEL, run, truewheel
 from support.wheels import make_wheel
 
 # Notes each wheel that is opened in the file TRACE. With WAIT_FOR, the first output is not written until that file is
@@ -106,3 +106,18 @@ def test_it_reads_one_wheel_ahead_if_it_has_a_thread_for_that(jobs, start, chain
     repair(wheels, tmp_path, "-j", jobs, env=variables | ({} if jobs == "1" else {"WAIT_FOR": wheels[1]}))
     steps = [line.partition("-")[0] for line in (tmp_path / "trace").read_text().splitlines()]
     assert " ".join(steps).startswith(start)
+
+
+def test_reading_ahead_leaves_a_small_scratch_disk_to_the_wheel_in_hand(tmp_path):
+    """Of 60 MiB of noise, what memory does not hold must fit on the disk. The next wheel would keep 7 MiB there."""
+    (tmp_path / "noise").write_bytes(random.Random(1).randbytes(60 << 20))
+    source = f'asm(".section .rodata; .incbin \\"{tmp_path}/noise\\"; .text"); int large(void) {{ return 1; }}'
+    large = elf.library(tmp_path / "system/liblarge.so", source)
+    first = repairs.extension(tmp_path / "a.so", "int large(void); int value(void) { return large(); }", large)
+    second = repairs.extension(tmp_path / "b.so", "const char zeros[7 << 20] = {1}; int value(void) { return 0; }")
+    wheels = [make_wheel(tmp_path, {EXTENSION: ext}, name=ext.stem) for ext in (first, second)]
+    scratch = new_folder(tmp_path)
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", 36 << 20, "--tmpfs", scratch]
+    command = [TRUEWHEEL, "repair", "-j2", "--ldpaths", large.parent, "-w", tmp_path / "out", *wheels]
+    run(*small_disk, *command, env={"TMPDIR": scratch})
+    assert len(os.listdir(tmp_path / "out")) == 2

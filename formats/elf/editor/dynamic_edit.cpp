@@ -97,21 +97,24 @@ class DynamicTableEditor {
       return entry.tag == DT_RPATH || entry.tag == DT_RUNPATH;
     };
     std::erase_if(result_.entries, is_search_path);
-    std::optional<uint64_t> place;
-    // Of several entries with one tag, the loader reads the last.
+    // Of several entries with one tag, the loader reads the last. One path may be the tail of the other.
+    std::vector<Range> freed;
     for (const uint64_t tag : {DT_RPATH, DT_RUNPATH}) {
       const std::optional<uint64_t> old = image_.elf.dynamic_value(tag);
-      if (!old || old == place || is_shared(*old)) continue;
-      const size_t room = name_at(*old).size();
-      const bool takes_new_path = !place && path.size() <= room;
-      std::string text = takes_new_path ? path : "";
-      text.resize(room);
-      result_.strings.replace(*old, room, text);
-      result_.in_place.push_back({strings_offset_ + *old, text});
-      if (takes_new_path) place = old;
+      if (old && !is_shared(*old)) freed.push_back({*old, *old + name_at(*old).size()});
     }
+    for (const Range& room : freed) overwrite_string(room.begin, std::string(room.size(), '\0'));
     if (edit_.search_path->empty()) return;
-    add_entry({edit_.as_runpath ? uint64_t{DT_RUNPATH} : uint64_t{DT_RPATH}, place ? *place : offset_of(path)});
+
+    const auto room = std::ranges::find_if(freed, [&](const Range& each) { return path.size() <= each.size(); });
+    if (room != freed.end()) overwrite_string(room->begin, path);
+    add_entry({edit_.as_runpath ? uint64_t{DT_RUNPATH} : uint64_t{DT_RPATH},
+               room != freed.end() ? room->begin : offset_of(path)});
+  }
+
+  void overwrite_string(uint64_t offset, const std::string& text) {
+    result_.strings.replace(offset, text.size(), text);
+    result_.in_place.push_back({strings_offset_ + offset, text});
   }
 
   /// Whether a name that is still in use ends with the same zero as the string at `offset`.

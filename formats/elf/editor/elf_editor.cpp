@@ -59,6 +59,16 @@ EditedFile with_trailer(const ElfInput& original, EditedFile edited, uint64_t tr
   return {bytes, std::make_shared<ElfFile>(read_elf(*bytes)), std::move(edited.changes)};
 }
 
+void warn_of_padding(const ElfFile& original, const ElfFile& edited, const std::string& label) {
+  constexpr uint64_t least_worth_telling = 16 << 20;
+  const bool moved_headers = edited.program_headers_offset != original.program_headers_offset;
+  if (!moved_headers || !original.is_program() || edited.size < original.size + least_worth_telling) return;
+  log_warning(
+      "`{}` grows to {}, nearly all zeros, since its program headers must move behind its `.bss`. Link it with "
+      "the search path that it needs",
+      label, human_size(edited.size));
+}
+
 /// The path of a file with these bytes, for another program to read.
 class PlainFile {
  public:
@@ -102,23 +112,23 @@ EditedFile ElfEditor::apply_with(Patcher patcher, const ElfInput& original, cons
 
 EditedFile ElfEditor::apply_to_headers(const ElfInput& original, const ElfEdit& edit, uint64_t trailer,
                                        const std::string& label) {
-  const auto attempt = [&](Patcher patcher) {
-    return with_trailer(original, apply_with(patcher, original, edit), trailer);
-  };
   std::string cause;
+  bool fault_is_the_files = false;
   try {
-    return attempt(patcher_);
+    EditedFile edited = apply_with(patcher_, original, edit);
+    fault_is_the_files = true;  // The other editor is still tried, since it may need no more room.
+    return with_trailer(original, std::move(edited), trailer);
   } catch (const Error& error) {
     cause = error.what();
   }
   const Patcher other = patcher_ == Patcher::native ? Patcher::patchelf : Patcher::native;
   try {
-    EditedFile edited = attempt(other);
+    EditedFile edited = with_trailer(original, apply_with(other, original, edit), trailer);
     log_warning("`{}` was edited by {}, since {} could not: {}", label, name_of_editor(other), name_of_editor(patcher_),
                 cause);
     return edited;
   } catch (const Error& error) {
-    if (cause == error.what()) throw;
+    if (fault_is_the_files || cause == error.what()) fail("{}", cause);
     fail("{} could not edit it: {}. Nor could {}: {}", name_of_editor(patcher_), cause, name_of_editor(other),
          error.what());
   }
@@ -158,8 +168,9 @@ EditedFile ElfEditor::apply(ElfInput original, ElfEdit edit, const std::string& 
     edit.strip = false;
   }
   if (edit.empty()) return {};
-  if (edit.strip || edit.debug_split) return strip_and_apply(original, edit, label);
-  EditedFile edited = apply_to_headers(original, edit, trailer, label);
+  EditedFile edited = edit.strip || edit.debug_split ? strip_and_apply(original, edit, label)
+                                                     : apply_to_headers(original, edit, trailer, label);
+  warn_of_padding(*original.elf, *edited.elf, label);
   if (trailer > 0 && edited.elf->size != original.elf->size) {
     log_warning("`{}` has {} bytes of trailing data, which are repeated at the end of the edited file", label, trailer);
   }

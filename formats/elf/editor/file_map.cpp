@@ -27,18 +27,11 @@ MovableBlock mapped_block(const ElfFile& elf, uint64_t address, uint64_t size, s
   return {{offset, offset + size}, address};
 }
 
-/// Code may read a note of its own by address, as a Qt plugin does its metadata. These are only for tools.
-bool is_note_for_tools(std::string_view name) {
-  constexpr std::string_view names[] = {".note.ABI-tag", ".note.package", ".note.dlopen", ".note.tag"};
-  return name.starts_with(".note.gnu.") || name.starts_with(".note.go.") || contains(names, name);
-}
-
 bool may_move(const Section& section) {
   constexpr uint32_t types[] = {SHT_DYNSYM, SHT_HASH,        SHT_GNU_HASH,   SHT_RELA,      SHT_REL,
                                 sht_relr,   SHT_GNU_verneed, SHT_GNU_verdef, SHT_GNU_versym};
   if ((section.flags & SHF_ALLOC) == 0) return false;
-  if (section.type == SHT_NOTE) return is_note_for_tools(section.name);
-  return contains(types, section.type) || section.name == ".interp";
+  return contains(types, section.type) || is_note_for_tools(section) || section.name == ".interp";
 }
 
 bool describes(const Section& section, uint32_t type, const MovableBlock& table) {
@@ -67,6 +60,7 @@ std::vector<MovableBlock> join_overlapping(std::vector<MovableBlock> blocks) {
   for (const MovableBlock& block : blocks) {
     if (joined.empty() || !overlap(joined.back().range, block.range)) joined.push_back(block);
     joined.back().range.end = std::max(joined.back().range.end, block.range.end);
+    joined.back().belongs_in_front |= block.belongs_in_front;
     joined.back().alignment = std::max(joined.back().alignment, block.alignment);
   }
   return joined;
@@ -90,12 +84,18 @@ void map_sections(ElfImage image, FileMap& map) {
     if (may_move(section)) {
       constexpr uint64_t most_alignment = 4096;
       const uint64_t alignment = std::bit_floor(std::clamp<uint64_t>(map.sections[i].sh_addralign, 1, most_alignment));
-      tables.push_back({range, section.address, alignment});
+      tables.push_back({range, section.address, alignment, section.type == SHT_NOTE || section.type == SHT_PROGBITS});
     } else {
       map.fixed.push_back(range);
     }
   }
-  map.other_tables = join_overlapping(std::move(tables));
+  for (const MovableBlock& block : join_overlapping(std::move(tables))) {
+    if (map.can_vacate(block.range)) {
+      map.other_tables.push_back(block);
+    } else {
+      map.fixed.push_back(block.range);
+    }
+  }
 }
 
 }  // namespace

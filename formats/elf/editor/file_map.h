@@ -22,6 +22,7 @@ struct MovableBlock {
   Range range;  // In the file.
   uint64_t address = 0;
   uint64_t alignment = 1;
+  bool belongs_in_front = false;  // Notes, and the name of the interpreter.
 };
 
 struct FileMap {

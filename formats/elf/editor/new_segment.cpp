@@ -43,6 +43,10 @@ class SegmentLayout {
     const Range range = file_range(last);
     if (std::ranges::count_if(result_.segments, is_load) == 1 || last.p_filesz != last.p_memsz) return;
     if ((last.p_flags & PF_X) != 0 || !overlap(range, map_.strings.range) || !map_.can_vacate(range)) return;
+    const auto is_zeros_in_it = [&](const SectionHeader& section) {  // patchelf can leave `.bss` described there.
+      return section.sh_type == SHT_NOBITS && section.sh_addr - last.p_vaddr < last.p_memsz;
+    };
+    if (std::ranges::any_of(map_.sections, is_zeros_in_it)) return;
     result_.segments.erase(last_load().base() - 1);
     result_.abandoned = range;
     rights_ |= last.p_flags;
@@ -64,6 +68,40 @@ class SegmentLayout {
     if (moves_headers_) return;
     header_growth_ = growth;
     file_end_ = std::max(file_end_, growth.end);
+    slide_notes();
+  }
+
+  /// Widens what is vacated behind the program headers, if their segment has only movable tables there.
+  bool clear_up_to(uint64_t end) {
+    const auto holds_all = [&](const ProgramHeader& load) {
+      return is_load(load) && load.p_offset <= header_growth_.begin && end <= file_range(load).end;
+    };
+    if (std::ranges::none_of(result_.segments, holds_all) || !map_.can_vacate({header_growth_.end, end})) return false;
+    header_growth_.end = end;
+    return true;
+  }
+
+  /// A core dump holds the first page of each file, and tools look for the build ID there. So notes only slide on.
+  void slide_notes() {
+    for (const MovableBlock& table : map_.other_tables) {
+      if (!table.belongs_in_front || !overlap(table.range, header_growth_)) continue;
+      const uint64_t distance = round_up(header_growth_.end - table.range.begin, table.alignment);
+      if (!clear_up_to(table.range.end + distance)) continue;
+      result_.other_tables.push_back(
+          {table, table.range.begin + distance, table.address + distance, table.range.size()});
+    }
+  }
+
+  /// patchelf before 0.18 takes section headers to be in order, and may write new program headers over a table here.
+  bool would_hinder_patchelf(const MovableBlock& table) const {
+    const uint64_t end = map_.program_headers.begin + headers_size_;
+    const Range later_headers{end, end + 4 * header_size<ProgramHeader>(elf_.identity)};
+    return !moves_headers_ && !table.belongs_in_front && overlap(table.range, later_headers);
+  }
+
+  bool has_slid(const MovableBlock& table) const {
+    return std::ranges::any_of(result_.other_tables,
+                               [&](const MovedBlock& moved) { return moved.from.range.begin == table.range.begin; });
   }
 
   /// The longer table must be mapped as the old one was, so a segment that ends with it is lengthened.
@@ -116,11 +154,11 @@ class SegmentLayout {
 
   /// A segment's bias is its address less its offset. Some readers take the first segment's for the whole file: Linux
   /// before 5.18 and qemu when they look for a program's headers, and ldconfig before glibc 2.31 for the strings.
-  /// Giving the new segment that bias costs padding, in the file or in memory. It is paid for moved headers, and where
-  /// it is small.
+  /// Giving the new segment that bias costs padding, in the file or in memory. It is paid for a program's moved
+  /// headers, and where it is small.
   void choose_start() {
     constexpr uint64_t small_padding = 32 << 10;
-    constexpr uint64_t most_padding = 512 << 20;
+    constexpr uint64_t most_padding = uint64_t{4} << 30;
     uint64_t memory_end = 0;
     for (const ProgramHeader& load : result_.segments) {
       if (!is_load(load)) continue;
@@ -136,12 +174,16 @@ class SegmentLayout {
     const uint64_t bias = first.p_vaddr - first.p_offset;
     const uint64_t level_offset = next_start(std::max(free_offset, free_page - bias));
     const uint64_t padding = (level_offset - free_offset) + (level_offset + bias - free_page);
-    const uint64_t allowed = moves_headers_ ? most_padding : std::max(small_padding, elf_.size / 64);
+    const bool must_be_level = moves_headers_ && elf_.is_program();
+    const uint64_t allowed = must_be_level ? most_padding : std::max(small_padding, elf_.size / 64);
     if (padding <= allowed && bias % page() == 0) {
       offset_ = level_offset;
       address_ = level_offset + bias;
-    } else if (moves_headers_ && elf_.is_program()) {
-      fail("its program headers cannot grow, and moving them would take over {} MiB of padding", most_padding >> 20);
+    } else if (must_be_level) {
+      fail(
+          "its program headers must move behind its `.bss`, which would take over {} GiB of padding. Link it with the "
+          "search path that it needs",
+          most_padding >> 30);
     }
   }
 
@@ -158,7 +200,8 @@ class SegmentLayout {
     if (moves_headers_) result_.program_headers = append({map_.program_headers, 0, 8}, headers_size_);
     result_.strings = append(map_.strings, wanted_.strings_size);
     for (const MovableBlock& table : map_.other_tables) {
-      if (is_vacated(table.range)) result_.other_tables.push_back(append(table, table.range.size()));
+      if ((is_vacated(table.range) || would_hinder_patchelf(table)) && !has_slid(table))
+        result_.other_tables.push_back(append(table, table.range.size()));
     }
     if (wanted_.dynamic_size > map_.dynamic.range.size() || is_vacated(map_.dynamic.range)) {
       result_.dynamic = append(map_.dynamic, wanted_.dynamic_size);

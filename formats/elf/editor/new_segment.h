@@ -1,10 +1,10 @@
 // Makes room for tables that have grown, in one more loadable segment at the end of the file.
 //
-// The segment needs a program header. The table of those grows where it is, and the tables in its way move too:
+// The segment needs a program header. The table of those grows where it is, the notes slide on, and the tables that
+// are then in the way move too:
 //
-//   before:  [ELF header][program headers][.note][.gnu.hash][.dynsym][.dynstr] ...code, data...
-//   after:   [ELF header][program headers +1]    [zeros    ][.dynsym][zeros  ] ...code, data...
-//   [.dynstr][.note][.gnu.hash]
+//   before:  [headers][.note][.gnu.hash][.dynsym][.dynstr] code, data
+//   after:   [headers +1][.note][zeros ][.dynsym][zeros  ] code, data [.dynstr][.gnu.hash]
 //
 // That layout survives a later strip. LLVM's misaligns a segment that starts with `.interp` or a note, so `.dynstr`
 // comes first. A segment that an earlier edit added is made afresh, so edits do not pile up.

@@ -44,16 +44,22 @@ void add_loaded_offsets(const ElfFile& elf, Range offsets, RangeSet& addresses) 
   }
 }
 
-/// When patchelf makes room at the front of a program, it can put the headers of zero-filled sections there, before all
-/// code and data. No code uses those addresses.
+/// patchelf can put the headers of zero-filled sections among the tables that it moves: before all code and data, or in
+/// a segment that has none. No code uses those addresses.
 void empty_misplaced_zeros(const ElfFile& elf, std::vector<Section>& sections) {
   uint64_t first = UINT64_MAX;
+  RangeSet contents;
   for (const Section& section : sections) {
-    if (is_code_or_data(section) && section.type != SHT_NOBITS) first = std::min(first, section.address);
+    if (!is_code_or_data(section) || section.type == SHT_NOBITS) continue;
+    first = std::min(first, section.address);
+    contents.add(range_at(section.address, section.size));
   }
   for (Section& section : sections) {
-    const bool is_misplaced = section.address < first && offset_of(elf, section.address, section.size);
-    if (section.type == SHT_NOBITS && is_misplaced) section.size = 0;
+    const Segment* load = section.type == SHT_NOBITS ? elf.segment_holding(section.address, section.size) : nullptr;
+    if (load == nullptr) continue;
+    const bool is_with_tables =
+        load->file_size == load->memory_size && !contents.overlaps(range_at(load->address, load->memory_size));
+    if (section.address < first || is_with_tables) section.size = 0;
   }
 }
 
@@ -126,9 +132,10 @@ std::vector<Section> true_sections(ElfImage image) {
 }
 
 bool is_loader_table(const Section& section) {
-  constexpr uint32_t types[] = {SHT_DYNAMIC, SHT_STRTAB, SHT_DYNSYM,      SHT_HASH,       SHT_GNU_HASH,   SHT_NOTE,
-                                SHT_RELA,    SHT_REL,    SHT_GNU_verneed, SHT_GNU_verdef, SHT_GNU_versym, sht_relr};
-  return (section.flags & SHF_ALLOC) != 0 && (contains(types, section.type) || section.name == ".interp");
+  constexpr uint32_t types[] = {SHT_DYNAMIC, SHT_STRTAB,      SHT_DYNSYM,     SHT_HASH,       SHT_GNU_HASH, SHT_RELA,
+                                SHT_REL,     SHT_GNU_verneed, SHT_GNU_verdef, SHT_GNU_versym, sht_relr};
+  return (section.flags & SHF_ALLOC) != 0 &&
+         (contains(types, section.type) || is_note_for_tools(section) || section.name == ".interp");
 }
 
 bool is_code_or_data(const Section& section) {

@@ -115,7 +115,7 @@ DAMAGE = {
     "zeros-come-from-the-file": lambda elf: elf.add(elf.data_load() + FILE_SIZE, 4),
     "relro-dropped": lambda elf: elf.put(elf.header(PT_GNU_RELRO), 0, "I"),
     "unwinding-table-misplaced": lambda elf: elf.add(elf.header(PT_GNU_EH_FRAME) + OFFSET, 4),
-    "note-changed": lambda elf: elf.flip(elf.end_of(b".note.own") - 1),
+    "note-changed": lambda elf: elf.flip(elf.end_of(b".note.package") - 1),
     "auxiliary-renamed": lambda elf: elf.flip(elf.table(DT_STRTAB) + elf.get(elf.entry(DT_AUXILIARY) + 8) + 3),
     "auxiliary-loses-a-letter": lambda elf: elf.add(elf.entry(DT_AUXILIARY) + 8, 1),
     "padding-changed": lambda elf: elf.flip(elf.end_of(b".init")),

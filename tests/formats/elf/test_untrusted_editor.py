@@ -94,9 +94,9 @@ def with_native_result(chain, folder):
 
 @pytest.fixture(scope="module")
 def rich_chain(tmp_path_factory):
-    """Each of its files has a note of its own, a DT_AUXILIARY and debugging information."""
+    """Each of its files has a second note, a DT_AUXILIARY and debugging information."""
     folder = tmp_path_factory.mktemp("rich")
-    note = '.section .note.own,"a",@note; .balign 4; .long 4, 4, 1; .asciz "own"; .long 7\n'
+    note = '.section .note.package,"a",@note; .balign 4; .long 4, 4, 1; .asciz "own"; .long 7\n'
     (folder / "note.s").write_text(note + '.section .note.GNU-stack,"",@progbits\n')
     return with_native_result(repairs.chain(folder, "-g", "-Wl,-f,libabsent.so", folder / "note.s"), folder)
 
