@@ -148,7 +148,7 @@ TEST_P(EveryElfClass, WithoutSectionsOnlyThePlacesOfMovedTablesMayChange) {
 
 TEST_P(EveryElfClass, WithoutSectionsNoRightIsGainedOrLost) {
   std::string edited = natively_edited(bytes_, growing_edit);
-  const size_t rights = rights_offset(edited, 0);
+  const size_t rights = rights_offset(edited, 1);  // The first load, behind the PT_PHDR that moved headers get.
   edited[rights] = PF_R | PF_W | PF_X;
   EXPECT_THAT(defects_of(bytes_, edited, growing_edit), Contains(HasSubstr("makes memory executable")));
   edited[rights] = PF_W;
@@ -160,15 +160,15 @@ TEST_P(EveryElfClass, ALastSegmentMayBeMadeAnewOnlyIfItHoldsNothingButTables) {
   const ElfEdit second{.add_needed = std::vector<std::string>(30, "libmore.so")};
   const std::string twice = natively_edited(once, second);
   const ElfFile elf = read_elf(MemorySource(twice));
-  ASSERT_EQ(elf.segments.size(), 3);
-  ASSERT_EQ(read_elf(MemorySource(once)).segments[1].flags, PF_R);
-  ASSERT_EQ(elf.segments[1].flags, PF_R | PF_W);
+  ASSERT_EQ(elf.segments.size(), 4);  // PT_PHDR, two loads and PT_DYNAMIC.
+  ASSERT_EQ(read_elf(MemorySource(once)).segments[2].flags, PF_R);
+  ASSERT_EQ(elf.segments[2].flags, PF_R | PF_W);
   EXPECT_THAT(defects_of(once, twice, second), IsEmpty());
 
   // The same segment, with a byte of data at its end.
   const uint64_t word = word_size(elf.identity);
-  const uint64_t sizes = elf.program_headers_offset + header_size<ProgramHeader>(elf.identity) + 4 * word;
-  const std::string longer = integer_bytes(read_elf(MemorySource(once)).segments[1].file_size + 1, word, elf.identity);
+  const uint64_t sizes = elf.program_headers_offset + 2 * header_size<ProgramHeader>(elf.identity) + 4 * word;
+  const std::string longer = integer_bytes(read_elf(MemorySource(once)).segments[2].file_size + 1, word, elf.identity);
   once.replace(sizes, 2 * word, longer + longer).push_back(42);
   EXPECT_THAT(defects_of(once, twice, second), Contains(HasSubstr("makes memory writable")));
 }

@@ -28,7 +28,7 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 include_directories("${repository}")
 include_directories(SYSTEM "${UTFCPP_INCLUDE_DIR}")
 link_libraries(PkgConfig::LIBRARIES nlohmann_json::nlohmann_json)
-add_compile_definitions(_GLIBCXX_ASSERTIONS _FILE_OFFSET_BITS=64)
+add_compile_definitions(_GLIBCXX_ASSERTIONS _FILE_OFFSET_BITS=64 [[TRUEWHEEL_VERSION="fuzz"]])
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
