@@ -7,7 +7,7 @@
 #include "base/bytes/byte_source.h"
 
 struct evp_md_ctx_st;
-struct SHA256state_st;
+struct SHA256state_st;  // NOLINT(readability-identifier-naming): OpenSSL's name.
 
 namespace truewheel {
 

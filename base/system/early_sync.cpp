@@ -8,7 +8,8 @@ namespace truewheel {
 
 void EarlySync::note_written(uint64_t bytes) {
   constexpr uint64_t least_worth_syncing = 32 << 20;
-  if ((unsynced_ += bytes) < least_worth_syncing) return;
+  unsynced_ += bytes;
+  if (unsynced_ < least_worth_syncing) return;
   // Where the limits allow no thread it is never ready, and runs in `finish`.
   if (syncing_.valid() && syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   finish();

@@ -109,7 +109,9 @@ TEST_P(EveryElfClass, SurvivesAnyByteBeingWrong) {
   EXPECT_GT(refused, 40);
 }
 
-const ElfEdit growing_edit{.soname = "libme-0123abcd.so", .replace_needed = {{"libc.so.6", "libc-0123abcd.so.6"}}};
+ElfEdit growing_edit() {
+  return {.soname = "libme-0123abcd.so", .replace_needed = {{"libc.so.6", "libc-0123abcd.so.6"}}};
+}
 
 std::string natively_edited(const std::string& bytes, const ElfEdit& edit) {
   const auto source = std::make_shared<MemorySource>(bytes);
@@ -136,27 +138,27 @@ size_t rights_offset(const std::string& bytes, size_t segment) {
 }
 
 TEST_P(EveryElfClass, WithoutSectionsOnlyThePlacesOfMovedTablesMayChange) {
-  const std::string edited = natively_edited(bytes_, growing_edit);
-  ASSERT_THAT(defects_of(bytes_, edited, growing_edit), IsEmpty());
+  const std::string edited = natively_edited(bytes_, growing_edit());
+  ASSERT_THAT(defects_of(bytes_, edited, growing_edit()), IsEmpty());
   // From behind the old strings to the dynamic table: symbols, the hash table, versions, and what may be code.
   for (size_t at = 0x100 + 47; at < 0x300; ++at) {
     std::string damaged = edited;
     damaged[at] ^= 1;
-    EXPECT_FALSE(defects_of(bytes_, damaged, growing_edit).empty()) << at;
+    EXPECT_FALSE(defects_of(bytes_, damaged, growing_edit()).empty()) << at;
   }
 }
 
 TEST_P(EveryElfClass, WithoutSectionsNoRightIsGainedOrLost) {
-  std::string edited = natively_edited(bytes_, growing_edit);
+  std::string edited = natively_edited(bytes_, growing_edit());
   const size_t rights = rights_offset(edited, 1);  // The first load, behind the PT_PHDR that moved headers get.
   edited[rights] = PF_R | PF_W | PF_X;
-  EXPECT_THAT(defects_of(bytes_, edited, growing_edit), Contains(HasSubstr("makes memory executable")));
+  EXPECT_THAT(defects_of(bytes_, edited, growing_edit()), Contains(HasSubstr("makes memory executable")));
   edited[rights] = PF_W;
-  EXPECT_THAT(defects_of(bytes_, edited, growing_edit), Contains(HasSubstr("same rights")));
+  EXPECT_THAT(defects_of(bytes_, edited, growing_edit()), Contains(HasSubstr("same rights")));
 }
 
 TEST_P(EveryElfClass, ALastSegmentMayBeMadeAnewOnlyIfItHoldsNothingButTables) {
-  std::string once = natively_edited(bytes_, growing_edit);
+  std::string once = natively_edited(bytes_, growing_edit());
   const ElfEdit second{.add_needed = std::vector<std::string>(30, "libmore.so")};
   const std::string twice = natively_edited(once, second);
   const ElfFile elf = read_elf(MemorySource(twice));
@@ -186,15 +188,15 @@ TEST_P(EveryElfClass, ANameThatSharesTheTailOfADroppedStringMustSurvive) {
 }
 
 TEST_P(EveryElfClass, AListOfChangesThatLeavesOutTheHeadersOrTheTailIsADefect) {
-  const std::string edited = natively_edited(bytes_, growing_edit);
+  const std::string edited = natively_edited(bytes_, growing_edit());
   for (const Range changes : {Range{0x40, edited.size()}, Range{0, edited.size() - 1}}) {
-    EXPECT_THAT(defects_of(bytes_, edited, growing_edit, {changes}), ElementsAre(HasSubstr("did not report")));
+    EXPECT_THAT(defects_of(bytes_, edited, growing_edit(), {changes}), ElementsAre(HasSubstr("did not report")));
   }
 }
 
 TEST_P(EveryElfClass, ThePatchReportsEveryByteThatItChanges) {
   const auto source = std::make_shared<MemorySource>(bytes_);
-  const PatchedFile edited(source, plan_elf_patch({*source, read_elf(*source)}, growing_edit));
+  const PatchedFile edited(source, plan_elf_patch({*source, read_elf(*source)}, growing_edit()));
   std::string rebuilt = bytes_;
   rebuilt.resize(edited.size(), '?');
   for (const Range& change : edited.changes()) {
@@ -220,8 +222,8 @@ class WithUnreadData final : public ByteSource {
 TEST_P(EveryElfClass, UnchangedDataIsNeverRead) {
   const auto source = std::make_shared<WithUnreadData>(bytes_);
   const ElfFile elf = read_elf(*source);
-  const PatchedFile edited(source, plan_elf_patch({*source, elf}, growing_edit));
-  EXPECT_THAT(verify_edit({*source, elf}, {edited, read_elf(edited)}, growing_edit, edited.changes()), IsEmpty());
+  const PatchedFile edited(source, plan_elf_patch({*source, elf}, growing_edit()));
+  EXPECT_THAT(verify_edit({*source, elf}, {edited, read_elf(edited)}, growing_edit(), edited.changes()), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Elf, EveryElfClass, testing::Values("x86_64", "i686", "ppc64", "s390x"));
