@@ -12,6 +12,7 @@ void fuzz(std::string_view input) {
   for (const ZipEntry& entry : archive->entries) {
     require(fits(entry.data_offset, entry.compressed_size, input.size()), "a member lies inside the file");
     require(valid_dos_time(valid_dos_time(entry.time)) == valid_dos_time(entry.time), "a valid time stays as it is");
+    if (entry.size > max_text_size) continue;  // A bzip2 or LZMA member may claim any size, and this holds it whole.
     const std::optional<std::string> content = unless_refused([&] {
       MemberReader reader(source, entry);
       const std::string second_half = reader.read(entry.size / 2, entry.size - entry.size / 2);
