@@ -17,6 +17,7 @@ CURLcode curl_easy_setopt(CURL* handle, CURLoption option, ...) {
   std::va_list rest;
   va_start(rest, option);
   CURLcode code = CURLE_OK;
+  // NOLINTNEXTLINE(bugprone-branch-clone): `curl_off_t` is `long` only on 64-bit machines.
   if (option < CURLOPTTYPE_OBJECTPOINT) {
     code = real(handle, option, va_arg(rest, long));
   } else if (option >= CURLOPTTYPE_OFF_T && option < CURLOPTTYPE_BLOB) {

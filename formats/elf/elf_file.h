@@ -73,7 +73,7 @@ struct ElfFile {
   std::optional<std::string> rpath;
   std::optional<std::string> runpath;
   std::vector<std::string> needed;
-  std::vector<std::string> filtees;  // DT_FILTER: loaded like a need, but patchelf cannot rename it.
+  std::vector<std::string> filtees;  // DT_FILTER: loaded like a need, but an edit does not rename it.
   std::vector<VersionNeed> version_needs;
   std::vector<std::string> version_definitions;
   uint64_t symbol_count = 0;
