@@ -40,10 +40,11 @@ struct ElfEdit {
   bool strip = false;
   std::optional<DebugSplit> debug_split;  // It strips too.
 
-  bool changes_headers() const {
+  bool changes_dynamic_table() const {
     return soname || !replace_needed.empty() || !remove_needed.empty() || !add_needed.empty() || search_path ||
-           clear_executable_stack || clear_nodeflib || !replace_data.empty();
+           clear_nodeflib;
   }
+  bool changes_headers() const { return changes_dynamic_table() || clear_executable_stack || !replace_data.empty(); }
   bool empty() const { return !changes_headers() && !strip && !debug_split; }
   bool operator==(const ElfEdit&) const = default;
 };

@@ -75,7 +75,7 @@ MadeMember MemberMaker::from_file(const std::string& path, const ElfEdit& edit) 
 /// Where blocks are kept, nothing of `content` is read here but what the edit changed and what is compressed again.
 MadeMember MemberMaker::make_member(const ZipEntry& entry, const ElfInput& input, EarlierStream earlier,
                                     const ElfEdit& edit) {
-  const std::shared_ptr<const ByteSource>& content = input.bytes;
+  const std::shared_ptr<const File>& content = input.file;
   const EditedFile edited = edit.empty() ? EditedFile() : editor_.apply(input, edit, entry.name);
   if (!edited.bytes) {
     std::vector<Extent> stream = entry.deflated ? std::vector{earlier.compressed} : compress(*content, level(), spool_);

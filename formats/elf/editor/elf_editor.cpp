@@ -54,7 +54,7 @@ EditedFile with_trailer(const ElfInput& original, EditedFile edited, uint64_t tr
         "search path it needs before the data is appended",
         trailer);
   }
-  const auto bytes = std::make_shared<WithTrailer>(edited.bytes, original.bytes, trailer);
+  const auto bytes = std::make_shared<WithTrailer>(edited.bytes, original.file, trailer);
   edited.changes.push_back({edited.bytes->size(), bytes->size()});
   return {bytes, std::make_shared<ElfFile>(read_elf(*bytes)), std::move(edited.changes)};
 }
@@ -69,31 +69,6 @@ void warn_of_padding(const ElfFile& original, const ElfFile& edited, const std::
       label, human_size(edited.size));
 }
 
-/// The path of a file with these bytes, for another program to read.
-class PlainFile {
- public:
-  PlainFile(const ByteSource& bytes, ScratchFolder& scratch) {
-    const auto* file = dynamic_cast<const File*>(&bytes);
-    is_copy_ = file == nullptr;
-    path_ = is_copy_ ? scratch.new_path() : file->path();
-    if (!is_copy_) return;
-    File copy = File::create(path_);
-    copy_bytes(bytes, copy);
-    copy.close();
-  }
-  PlainFile(const PlainFile&) = delete;
-  PlainFile& operator=(const PlainFile&) = delete;
-  ~PlainFile() {
-    if (is_copy_) remove_tree(path_);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-  bool is_copy_;
-};
-
 }  // namespace
 
 ElfEditor::ElfEditor(ScratchFolder& scratch, Patcher patcher)
@@ -101,13 +76,12 @@ ElfEditor::ElfEditor(ScratchFolder& scratch, Patcher patcher)
 
 EditedFile ElfEditor::apply_with(Patcher patcher, const ElfInput& original, const ElfEdit& edit) {
   if (patcher == Patcher::native) {
-    const auto edited = std::make_shared<PatchedFile>(original.bytes, plan_elf_patch(original.image(), edit));
+    const auto edited = std::make_shared<PatchedFile>(original.file, plan_elf_patch(original.image(), edit));
     return with_context("its result is unsound", [&] { return verified(original, edited, edited->changes(), edit); });
   }
-  const auto edited =
-      edit_with_patchelf(original.image(), PlainFile(*original.bytes, scratch_).path(), edit, scratch_, memory_);
+  const auto edited = edit_with_patchelf(original.image(), original.file->path(), edit, scratch_, memory_);
   return with_context("patchelf damaged the file",
-                      [&] { return verified(original, edited, changed_ranges(*original.bytes, *edited), edit); });
+                      [&] { return verified(original, edited, changed_ranges(*original.file, *edited), edit); });
 }
 
 EditedFile ElfEditor::apply_to_headers(const ElfInput& original, const ElfEdit& edit, uint64_t trailer,
@@ -139,9 +113,8 @@ EditedFile ElfEditor::strip_and_apply(const ElfInput& original, const ElfEdit& e
   const std::optional<DebugSplit>& split = edit.debug_split;
   StrippedFiles files;
   memory_.spend(original.elf->size, [&] {
-    const PlainFile plain(*original.bytes, scratch_);
-    files = split ? split_debug_file(original.image(), plain.path(), *split, scratch_)
-                  : strip_symbols(original.image(), plain.path(), scratch_);
+    files = split ? split_debug_file(original.image(), original.file->path(), *split, scratch_)
+                  : strip_symbols(original.image(), original.file->path(), scratch_);
   });
   const auto stripped = std::make_shared<const File>(File::open(files.binary));
   EditedFile result = with_context(
@@ -153,14 +126,14 @@ EditedFile ElfEditor::strip_and_apply(const ElfInput& original, const ElfEdit& e
       });
   if (edit.changes_headers()) result = apply_to_headers({stripped, result.elf}, edit, 0, label);
   if (split) require_way_to_debug_file(original.image(), {*result.bytes, *result.elf}, *split, files.debug_file);
-  result.changes = changed_ranges(*original.bytes, *result.bytes);
+  result.changes = changed_ranges(*original.file, *result.bytes);
   result.debug_file = files.debug_file;
   remove_tree(files.binary);
   return result;
 }
 
 EditedFile ElfEditor::apply(ElfInput original, ElfEdit edit, const std::string& label) {
-  if (!original.elf) original.elf = std::make_shared<const ElfFile>(read_elf(*original.bytes));
+  if (!original.elf) original.elf = std::make_shared<const ElfFile>(read_elf(*original.file));
   const uint64_t trailer = trailing_data_size(original.image());
   edit.strip = edit.strip && read_debug_info(original.image()).can_be_stripped();
   if (edit.strip && trailer > 0) {

@@ -14,10 +14,10 @@ namespace truewheel {
 enum class Patcher { native, patchelf };
 
 struct ElfInput {
-  std::shared_ptr<const ByteSource> bytes;
-  std::shared_ptr<const ElfFile> elf;  // What `read_elf` gives for them; null if that is not known yet.
+  std::shared_ptr<const File> file;
+  std::shared_ptr<const ElfFile> elf;  // What `read_elf` gives for it; null if that is not known yet.
 
-  ElfImage image() const { return {*bytes, *elf}; }
+  ElfImage image() const { return {*file, *elf}; }
 };
 
 struct EditedFile {

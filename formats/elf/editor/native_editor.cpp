@@ -18,11 +18,6 @@ bool points_at_movable_table(const DynamicEntry& entry) {
   return contains(tags, entry.tag);
 }
 
-bool edits_dynamic_table(const ElfEdit& edit) {
-  return edit.soname || !edit.replace_needed.empty() || !edit.remove_needed.empty() || !edit.add_needed.empty() ||
-         edit.search_path || edit.clear_nodeflib;
-}
-
 class NativeEditor {
  public:
   NativeEditor(ElfImage image, const ElfEdit& edit)
@@ -38,7 +33,7 @@ class NativeEditor {
   ElfPatch plan() && {
     replace_data();
     const bool adds_stack_header = edit_.clear_executable_stack && image_.elf.segment(PT_GNU_STACK) == nullptr;
-    if (edits_dynamic_table(edit_) || adds_stack_header) {
+    if (edit_.changes_dynamic_table() || adds_stack_header) {
       if (image_.elf.dynamic.empty()) fail("it has no dynamic table");
       table_ = edit_dynamic_table(image_, edit_);
       std::ranges::move(table_.in_place, std::back_inserter(patch_.overwrites));
