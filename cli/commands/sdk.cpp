@@ -1,12 +1,12 @@
 #include "base/log/log.h"
 #include "base/text/text.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/sdk_text.h"
 #include "sdk/cuda/cuda.h"
 #include "sdk/declared/locate.h"
 #include "sdk/install/python_sites.h"
 #include "sdk/install/sdk_report.h"
 #include "sdk/rocm/rocm.h"
-#include "sdk/text_order/order_files.h"
 
 namespace truewheel {
 namespace {
@@ -29,10 +29,6 @@ constexpr OptionalValue sysroot{"--sysroot", "DIR", "The root of the target's fi
 constexpr RequiredValue library{"NAME", "", "A soname or a path."};
 constexpr ValueList search{"--search", "DIR", "A folder to try first."};
 constexpr RequiredValue file{"PATH", "", "A file or a folder."};
-constexpr RequiredValue list{"LIST", "", "A file with one symbol to a line."};
-constexpr RequiredValue linker{"--linker", "NAME", "The linker that will read it.", {.choices = "bfd lld gold"}};
-constexpr OptionalValue output{"-o,--output", "FILE", "Write here, and only if the text has changed."};
-constexpr ValueList maps{"MAP", "", "What the linker wrote for `-Map`.", {.required = true}};
 }  // namespace sdk_flag
 
 /// The options that differ between CUDA and ROCm.
@@ -141,17 +137,6 @@ ExitStatus run_sdk_file(const Arguments& arguments) {
   return ExitStatus::done;
 }
 
-ExitStatus run_sdk_order(const Arguments& arguments) {
-  const std::map<std::string, Linker> linkers{{"bfd", Linker::bfd}, {"lld", Linker::lld}, {"gold", Linker::gold}};
-  write_ordering_file(arguments[sdk_flag::list], linkers.at(arguments[sdk_flag::linker]), arguments[sdk_flag::output]);
-  return ExitStatus::done;
-}
-
-ExitStatus run_sdk_placed(const Arguments& arguments) {
-  report_placement(arguments[sdk_flag::list], arguments[sdk_flag::maps]);
-  return ExitStatus::done;
-}
-
 Command sdk_cuda_command() {
   return {.name = "cuda",
           .summary = "Find CUDA in a toolkit or in pip wheels.",
@@ -185,29 +170,13 @@ Command sdk_file_command() {
           .run = run_sdk_file};
 }
 
-Command sdk_order_command() {
-  return {.name = "order",
-          .summary = "Turn a list of functions into a linker's ordering file.",
-          .examples = {"truewheel sdk order hot.txt --linker bfd -o hot.ld"},
-          .options = {sdk_flag::list, sdk_flag::linker, sdk_flag::output},
-          .run = run_sdk_order};
-}
-
-Command sdk_placed_command() {
-  return {.name = "placed",
-          .summary = "Count the listed functions that links placed in order; none is an error.",
-          .examples = {"truewheel sdk placed hot.txt libfast.map"},
-          .options = {sdk_flag::list, sdk_flag::maps},
-          .run = run_sdk_placed};
-}
-
 }  // namespace
 
 Command sdk_command() {
-  return {.name = "sdk",
-          .summary = "Find CUDA, ROCm and declared dependencies for a build.",
-          .subcommands = {sdk_cuda_command(), sdk_rocm_command(), sdk_library_command(), sdk_file_command(),
-                          sdk_order_command(), sdk_placed_command()}};
+  std::vector<Command> subcommands{sdk_cuda_command(), sdk_rocm_command(), sdk_library_command(), sdk_file_command()};
+  for (Command& command : sdk_text_commands()) subcommands.push_back(std::move(command));
+  return {
+      .name = "sdk", .summary = "Find CUDA, ROCm and declared dependencies for a build.", .subcommands = subcommands};
 }
 
 }  // namespace truewheel

@@ -19,7 +19,7 @@ def wheels(tmp_path_factory):
 
 def test_the_cmake_examples_build_and_install(tmp_path, wheels):
     project = Project(tmp_path, CMAKE_VERSIONS[-1])
-    for example in examples("cmake.md", "cmake"):
+    for example in examples("cmake.md", "cmake") + examples("prioritized-text.md", "cmake"):
         project.write(example, {"ext.c": SOURCE, "hot.txt": "value"})
         project.configure(TRUEWHEEL_SITE_PACKAGES=wheels, TRUEWHEEL_PRIORITIZED_TEXT="ON")
         project.build()
