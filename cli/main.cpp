@@ -4,6 +4,7 @@
 #include "base/log/log.h"
 #include "base/system/capacity.h"
 #include "base/system/environment.h"
+#include "base/system/exec_lists.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
 #include "cli/commands/commands.h"
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only lo
     fill_standard_descriptors();
     keep_threads_small();
     set_program_name(argv[0]);
+    keep_environment_for_programs();
     use_utc_for_archives();
     handle_interrupts();
     const Command command = base_name(argv[0]) == "repair_wheel" ? repair_wheel_command() : root_command();

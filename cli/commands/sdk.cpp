@@ -1,8 +1,10 @@
 #include "base/log/log.h"
+#include "base/system/replace_process.h"
 #include "base/text/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/sdk_text.h"
 #include "sdk/cuda/cuda.h"
+#include "sdk/cuda/cuda_build.h"
 #include "sdk/declared/locate.h"
 #include "sdk/install/python_sites.h"
 #include "sdk/install/sdk_report.h"
@@ -22,6 +24,10 @@ constexpr OptionalValue driver{"--driver",
                                "PATH",
                                "libcuda.so.1 or its folder, or `stub` to link without the machine's.",
                                {.variable = "TRUEWHEEL_CUDA_DRIVER"}};
+constexpr Switch prepare{"--prepare",
+                         "Do what precedes a command, but run none; `--json` then has its variables.",
+                         {.yields_abbreviations = true}};
+constexpr TrailingCommand command{"After `--`: run this build with CUDA_HOME and PATH set."};
 constexpr OptionalValue arch{"--arch", "ARCH", "The architecture to build for; this machine's by default."};
 constexpr OptionalValue libc{
     "--libc", "LIBC", "The C library to build for; glibc by default.", {.choices = "glibc musl"}};
@@ -82,6 +88,18 @@ SystemLibraries build_target(const Arguments& arguments) {
           {.sysroot = arguments[sdk_flag::sysroot].value_or("")}};
 }
 
+/// Python is asked once, however often the folders are wanted.
+std::function<std::vector<std::string>()> site_finder(const Arguments& arguments) {
+  std::optional<std::string> python = arguments[sdk_flag::python];
+  if (!python && arguments.takes(sdk_flag::command) && !arguments[sdk_flag::command].empty()) {
+    python = python_behind(arguments[sdk_flag::command].front());
+  }
+  return [&arguments, python, sites = std::vector<std::string>()]() mutable {
+    if (sites.empty()) sites = sites_to_search(arguments[sdk_flag::sites], python);
+    return sites;
+  };
+}
+
 SdkRequest read_sdk_request(const Arguments& arguments, const GpuSdkFlags& flags) {
   using namespace sdk_flag;
   if (arguments[python] && !arguments[sites].empty()) refuse("give `--python` or `--site-packages`, not both");
@@ -90,7 +108,7 @@ SdkRequest read_sdk_request(const Arguments& arguments, const GpuSdkFlags& flags
   const std::vector<std::string>& components = arguments[flags.components];
   SdkRequest request{
       .components = split_list(components.empty() ? std::string(flags.usual_component) : join(components, ","), ",; "),
-      .sites = [&arguments] { return sites_to_search(arguments[sites], arguments[python]); },
+      .sites = site_finder(arguments),
       .root = arguments[root],
       .version = arguments[flags.version]};
   if (arguments[flags.from_wheels] == "on") request.from_wheels = FromWheels::on;
@@ -101,13 +119,17 @@ SdkRequest read_sdk_request(const Arguments& arguments, const GpuSdkFlags& flags
   return request;
 }
 
-void print_sdk(const Sdk& sdk, const Arguments& arguments, const GpuSdkFlags& flags) {
-  const std::string home = arguments[flags.home] ? write_home(sdk, *arguments[flags.home]) : "";
+std::string write_home_if_asked(const Sdk& sdk, const Arguments& arguments, const GpuSdkFlags& flags) {
+  return arguments[flags.home] ? write_home(sdk, *arguments[flags.home]) : "";
+}
+
+void print_sdk(const Sdk& sdk, const std::string& home, const Arguments& arguments,
+               const std::optional<BuildEnvironment>& environment = std::nullopt) {
   std::vector<std::string> words;
   if (arguments[sdk_flag::cflags]) words.push_back(sdk_compile_flags(sdk));
   if (arguments[sdk_flag::ldflags]) words.push_back(sdk_link_flags(sdk, home));
   if (arguments[sdk_flag::json]) {
-    print_data(sdk_json(sdk, home));
+    print_data(sdk_json(sdk, home, environment));
   } else {
     print_data(words.empty() ? sdk_summary(sdk, home) : join(words, " ") + "\n");
   }
@@ -115,14 +137,32 @@ void print_sdk(const Sdk& sdk, const Arguments& arguments, const GpuSdkFlags& fl
 
 ExitStatus run_sdk_cuda(const Arguments& arguments) {
   SystemLibraries system = build_target(arguments);
-  const SdkRequest request = read_sdk_request(arguments, cuda_flags);
-  print_sdk(find_cuda(request, arguments[sdk_flag::driver], system, system.architecture()), arguments, cuda_flags);
+  const std::vector<std::string>& command = arguments[sdk_flag::command];
+  if (!command.empty() && (arguments[sdk_flag::json] || arguments[sdk_flag::cflags] || arguments[sdk_flag::ldflags])) {
+    refuse("a command cannot be combined with `--json`, `--cflags` or `--ldflags`");
+  }
+  SdkRequest request = read_sdk_request(arguments, cuda_flags);
+  request.prepares_build = !command.empty() || arguments[sdk_flag::prepare];
+  const Sdk cuda = find_cuda(request, arguments[sdk_flag::driver], system);
+  if (!request.prepares_build) {
+    print_sdk(cuda, write_home_if_asked(cuda, arguments, cuda_flags), arguments);
+    return ExitStatus::done;
+  }
+  const std::string home = prepare_cuda_home(cuda, arguments[cuda_flags.home]);
+  const BuildEnvironment environment = cuda_build_environment(cuda, home, request);
+  if (!command.empty()) {
+    log_info("Using {}", sdk_heading(cuda));
+    warn_about_nvcc(cuda, arguments[cuda_flags.components].empty());
+    replace_process(command, changed_variables(environment));
+  }
+  print_sdk(cuda, home, arguments, environment);
   return ExitStatus::done;
 }
 
 ExitStatus run_sdk_rocm(const Arguments& arguments) {
   SystemLibraries system = build_target(arguments);
-  print_sdk(find_rocm(read_sdk_request(arguments, rocm_flags), system, system.architecture()), arguments, rocm_flags);
+  const Sdk rocm = find_rocm(read_sdk_request(arguments, rocm_flags), system, system.architecture());
+  print_sdk(rocm, write_home_if_asked(rocm, arguments, rocm_flags), arguments);
   return ExitStatus::done;
 }
 
@@ -139,10 +179,11 @@ ExitStatus run_sdk_file(const Arguments& arguments) {
 
 Command sdk_cuda_command() {
   return {.name = "cuda",
-          .summary = "Find CUDA in a toolkit or in pip wheels.",
+          .summary = "Find CUDA in a toolkit or in pip wheels, or run a build with it.",
           .examples = {"truewheel sdk cuda --components cudart,cublas --cflags --ldflags",
-                       "truewheel sdk cuda --from-wheels on --home build/cuda"},
-          .options = concat({gpu_sdk_options(cuda_flags), {sdk_flag::driver}}),
+                       "truewheel sdk cuda --from-wheels on --home build/cuda",
+                       "truewheel sdk cuda --components nvcc -- pip wheel --no-build-isolation --no-deps ."},
+          .options = concat({gpu_sdk_options(cuda_flags), {sdk_flag::driver, sdk_flag::prepare, sdk_flag::command}}),
           .run = run_sdk_cuda};
 }
 

@@ -4,20 +4,10 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
+#include "formats/python/torch_build.h"
 
 namespace truewheel {
 namespace {
-
-/// The quoted value in a line such as `NAME="x"` or `name: Optional[str] = 'x'`; "" for none.
-std::string quoted_value(const std::string& text, std::string_view name) {
-  for (const std::string_view line : split_lines(text)) {
-    if (trim(line.substr(0, line.find_first_of(":="))) != name) continue;
-    const size_t open = line.find_first_of("'\"");
-    if (open == std::string_view::npos) return "";
-    return std::string(line.substr(open + 1, line.find(line[open], open + 1) - open - 1));
-  }
-  return "";
-}
 
 /// glibc holds the text that it prints when it is run. Its symbol versions would not do: some releases add none.
 std::string glibc_version(const DiskFile* libc) {
@@ -72,10 +62,8 @@ MachineFacts machine_facts(MachineLoader& loader) {
 std::optional<TorchFacts> torch_facts(const std::vector<Installed>& installed) {
   const Installed* torch = find_installed(installed, "torch");
   if (torch == nullptr) return std::nullopt;
-  const std::string source = read_file_if_present(torch->path_of("torch/version.py")).value_or("");
-  TorchFacts facts{.version = quoted_value(source, "__version__"),
-                   .cuda = quoted_value(source, "cuda"),
-                   .hip = quoted_value(source, "hip")};
+  const TorchBuild build = parse_torch_build(read_file_if_present(torch->path_of("torch/version.py")).value_or(""));
+  TorchFacts facts{.version = build.version, .cuda = build.cuda, .hip = build.hip};
   if (facts.version.empty()) facts.version = torch->distribution.version;
   if (const auto major = parse_unsigned(facts.cuda.substr(0, facts.cuda.find('.')))) {
     facts.cuda_major = static_cast<int>(*major);

@@ -7,7 +7,6 @@ namespace truewheel {
 
 /// `driver` is libcuda or its folder, or "stub"; without it the usual places are searched.
 /// Fails when a component is missing, with the command that installs it.
-Sdk find_cuda(const SdkRequest& request, const std::optional<std::string>& driver, SystemLibraries& system,
-              const Architecture& architecture);
+Sdk find_cuda(const SdkRequest& request, const std::optional<std::string>& driver, SystemLibraries& system);
 
 }  // namespace truewheel

@@ -1,11 +1,9 @@
 #include "sdk/cuda/cuda_catalog.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/errors/error.h"
 #include "base/text/text.h"
-#include "sdk/install/sdk.h"
 
 namespace truewheel {
 
@@ -115,25 +113,6 @@ std::vector<std::string> with_cuda_needs(std::vector<std::string> names, uint64_
     }
   }
   return names;
-}
-
-std::string cuda_install_command(const std::vector<std::string>& components, const std::string& series) {
-  // The parts of one release have unrelated version numbers, and only `cuda-toolkit` knows which belong together.
-  const uint64_t major = SdkVersion::parse(series).major;
-  std::set<std::string_view> extras;
-  std::vector<std::string> requirements;
-  for (const std::string& name : components) {
-    const CudaWheel& wheel = wheel_holding(cuda_component(name), major);
-    if (wheel.extra.empty()) {
-      add_unique(requirements, wheel.distribution(major));
-    } else {
-      extras.insert(wheel.extra);
-    }
-  }
-  if (!extras.empty()) {
-    requirements.insert(requirements.begin(), fmt::format("\"cuda-toolkit[{}]=={}.*\"", join(extras, ","), series));
-  }
-  return "pip install " + join(requirements, " ");
 }
 
 }  // namespace truewheel

@@ -37,7 +37,4 @@ const CudaWheel& wheel_holding(const CudaComponent& component, uint64_t major);
 /// `names`, then all that their headers and libraries need in that major.
 std::vector<std::string> with_cuda_needs(std::vector<std::string> names, uint64_t major);
 
-/// The command that installs `components`. `series` is "13" or "13.2".
-std::string cuda_install_command(const std::vector<std::string>& components, const std::string& series);
-
 }  // namespace truewheel

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/python/site_packages.h"
+#include "sdk/cuda/cuda_catalog.h"
 #include "sdk/install/sdk.h"
 
 namespace truewheel {
@@ -25,14 +26,25 @@ struct CudaInstall {
   std::vector<Distribution> distributions;
 
   bool from_wheels() const { return root.empty(); }
+  /// These three give null for what is absent.
+  const CudaFile* file(const std::string& name) const;
+  const CudaFile* header(std::string_view name) const;
+  const CudaFile* shared_library(std::string_view name) const;
+  bool has(const CudaComponent& component) const;
+  /// The folders that its wheels are installed in.
+  std::vector<std::string> sites() const;
 };
 
 /// One for each major that has its runtime wheel in `sites`, the oldest first.
 std::vector<CudaInstall> cuda_wheel_installs(const std::vector<std::string>& sites);
 
-/// The first toolkit that meets the request. `searched` gains each place tried, with the reason it would not do.
-std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, SystemLibraries& system,
-                                             const Architecture& architecture, std::vector<std::string>& searched);
+/// Why a toolkit will not do, or nothing.
+using ToolkitObjection = std::function<std::optional<std::string>(const CudaInstall&)>;
+
+/// The first toolkit that meets the request and no objection. `searched` gains each place tried, with the reason it
+/// would not do.
+std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, const ToolkitObjection& objection,
+                                             SystemLibraries& system, std::vector<std::string>& searched);
 
 /// From `CUDART_VERSION`, as neither sonames nor the versions of wheels give it reliably.
 std::optional<SdkVersion> cuda_version_in(const std::string& cuda_runtime_api_header);

@@ -161,8 +161,9 @@ std::vector<std::string> with_usual_toolkit_roots(std::vector<std::string> roots
 
 }  // namespace
 
-std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, SystemLibraries& system,
-                                             const Architecture& architecture, std::vector<std::string>& searched) {
+std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, const ToolkitObjection& objection,
+                                             SystemLibraries& system, std::vector<std::string>& searched) {
+  const Architecture& architecture = system.architecture();
   const std::vector<std::string> named = named_toolkit_roots(request);
   for (const std::string& root : request.root ? named : with_usual_toolkit_roots(named, system.sysroot())) {
     if (contains(named, root)) {
@@ -170,7 +171,10 @@ std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, SystemLi
       require_readable(toolkit_folders(normal_path(root), architecture));
     }
     try {
-      return read_toolkit(normal_path(root), request, system, architecture);
+      CudaInstall toolkit = read_toolkit(normal_path(root), request, system, architecture);
+      const std::optional<std::string> reason = objection(toolkit);
+      if (!reason) return toolkit;
+      searched.push_back(fmt::format("{} (CUDA {}, but {})", root, toolkit.version.series(), *reason));
     } catch (const Error& error) {
       searched.push_back(fmt::format("{} ({})", root, error.what()));
     }

@@ -1,5 +1,7 @@
 #include "sdk/install/python_sites.h"
 
+#include <algorithm>
+
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/system/process.h"
@@ -44,6 +46,25 @@ std::vector<std::string> sites_to_search(const std::vector<std::string>& given,
     add_unique(sites, normal_path(absolute_path(site)));
   }
   return sites;
+}
+
+std::optional<std::string> python_behind(const std::string& program) {
+  const std::optional<std::string> path = has_text(program, "/") ? program : find_program(program);
+  if (!path || !is_file(*path)) return std::nullopt;
+  const std::string name = base_name(*path);
+  const std::string stem = name.substr(0, name.find_first_of("0123456789"));
+  if ((stem == "python" || stem == "pypy") && !has_text(name, "-")) return path;
+  // Of an environment's other programs, only these build for it. Its `uv` or `cmake` may serve any other.
+  std::string beside = join_path(folder_of(*path), "python");
+  if ((stem == "pip" || stem == "pyproject-build" || stem == "pytest") && is_file(beside)) return beside;
+  return std::nullopt;
+}
+
+bool is_isolated_build(const std::vector<std::string>& sites) {
+  const std::vector<std::string> patterns{"*/pip-build-env-*/*",
+                                          "*/build-env-" + std::string(8, '?') + "/lib*/site-packages",
+                                          "*/builds-v[0-9]*/.tmp*/*", "*/pdm-build-env-*/*"};
+  return std::ranges::any_of(sites, [&](const std::string& site) { return any_glob_matches(patterns, site); });
 }
 
 }  // namespace truewheel

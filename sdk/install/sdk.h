@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bundler/machine/system_libraries.h"
+#include "formats/python/torch_build.h"
 #include "sdk/install/link_tree.h"
 
 namespace truewheel {
@@ -16,12 +17,14 @@ enum class FromWheels { automatic, on, off };
 struct SdkRequest {
   std::vector<std::string> components;  // In any letter case.
   FromWheels from_wheels = FromWheels::automatic;
-  /// Asked only when wheels are looked at, so that a native install needs no Python.
+  /// It may fail, so it is asked late: a native install needs no Python.
   std::function<std::vector<std::string>()> sites;
   /// The one native install to consider.
   std::optional<std::string> root;
   /// "12" or "12.8": that major, and that minor or a later one.
   std::optional<std::string> version;
+  /// For a build that takes whatever is set up: an incomplete native install is passed over, and torch's needs count.
+  bool prepares_build = false;
 };
 
 struct SdkComponent {
@@ -60,6 +63,8 @@ struct Sdk {
   std::vector<std::string> gpu_targets;
   /// The shape that build tools expect under `CUDA_HOME` or `ROCM_HOME`.
   LinkTree home;
+  /// The installed torch, if it was built for this kind of SDK. Only CUDA looks for it.
+  std::optional<TorchBuild> torch;
 };
 
 /// Lists a component's shared library under its wheel, which is installed in `site`. The wheel's other files are left

@@ -54,9 +54,13 @@ Json component_json(const SdkComponent& component, bool requested, const std::st
 
 }  // namespace
 
+std::string sdk_heading(const Sdk& sdk) {
+  return fmt::format("{} {} ({}) in {}", sdk.name, sdk.version, sdk.kind,
+                     sdk.root.empty() ? join(sdk.sites, ", ") : sdk.root);
+}
+
 std::string sdk_summary(const Sdk& sdk, const std::string& home) {
-  std::string text = fmt::format("{} {} ({}) in {}\n", sdk.name, sdk.version, sdk.kind,
-                                 sdk.root.empty() ? join(sdk.sites, ", ") : sdk.root);
+  std::string text = sdk_heading(sdk) + "\n";
   for (const SdkComponent& component : sdk.components) {
     std::string place =
         component.is_stub ? "a link stub for " + component.soname : component.library + component.program;
@@ -71,11 +75,12 @@ std::string sdk_summary(const Sdk& sdk, const std::string& home) {
     text += fmt::format("GPU targets: {}\n", sdk.gpu_targets.empty() ? "none (no kernel libraries are installed)"
                                                                      : join(sdk.gpu_targets, ", "));
   }
+  if (sdk.torch) text += fmt::format("torch {} was built for CUDA {}\n", sdk.torch->version, sdk.torch->cuda);
   if (!home.empty()) text += fmt::format("Home: {}\n", home);
   return printable(text);
 }
 
-std::string sdk_json(const Sdk& sdk, const std::string& home) {
+std::string sdk_json(const Sdk& sdk, const std::string& home, const std::optional<BuildEnvironment>& environment) {
   Json components = Json::object();
   for (const SdkComponent& component : sdk.components) {
     components[component.name] = component_json(component, true, home);
@@ -90,17 +95,25 @@ std::string sdk_json(const Sdk& sdk, const std::string& home) {
                         {"dir", wheel.folder},
                         {"libraries", wheel.libraries}});
   }
-  return json_text({{"layout", sdk.kind},
-                    {"version", sdk.version},
-                    {"root", text_or_null(sdk.root)},
-                    {"site_packages", sdk.sites},
-                    {"home", text_or_null(home)},
-                    {"include_dirs", include_folders(sdk)},
-                    {"definitions", sdk.definitions},
-                    {"gpu_targets", sdk.gpu_targets},
-                    {"components", components},
-                    {"siblings", siblings},
-                    {"exclude", sdk.system_libraries}});
+  Json report({{"layout", sdk.kind},
+               {"version", sdk.version},
+               {"root", text_or_null(sdk.root)},
+               {"site_packages", sdk.sites},
+               {"home", text_or_null(home)},
+               {"include_dirs", include_folders(sdk)},
+               {"definitions", sdk.definitions},
+               {"gpu_targets", sdk.gpu_targets},
+               {"components", components},
+               {"siblings", siblings},
+               {"exclude", sdk.system_libraries}});
+  if (sdk.name == "CUDA") {
+    report["torch"] = sdk.torch ? Json{{"version", sdk.torch->version}, {"cuda", sdk.torch->cuda}} : Json();
+  }
+  if (environment) {
+    report["environment"] = {
+        {"set", environment->set}, {"prepend", environment->prepend}, {"append", environment->append}};
+  }
+  return json_text(report);
 }
 
 std::string sdk_compile_flags(const Sdk& sdk) {
