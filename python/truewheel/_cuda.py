@@ -22,6 +22,8 @@ _BAD_USAGE = 2
 class CudaNotFoundError(RuntimeError):
     """No CUDA suits. The message says why, and has the `pip install` line for what is missing."""
 
+    __module__ = "truewheel"
+
 
 def use_cuda(*components: str) -> Path:
     """Sets up CUDA for this process's JIT builds, and returns its home.

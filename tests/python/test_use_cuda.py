@@ -1,4 +1,4 @@
-"""`truewheel.use_cuda` over stand-ins for torch and CUDA. tests/sdk/test_real_builds.py has the real ones."""
+"""`truewheel.use_cuda` over stand-ins for torch and CUDA. tests/sdk/test_real_cuda_builds.py has the real ones."""
 
 import sys
 import textwrap
