@@ -1,4 +1,5 @@
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/detail/cuda_usage.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
 
 #[=[
@@ -43,6 +44,7 @@ function(truewheel_install_rpath)
 endfunction()
 
 function(_truewheel_set_install_rpath target)
+  _truewheel_use_cuda_links(now)
   get_property(origin TARGET ${target} PROPERTY _TRUEWHEEL_ORIGIN)
   get_property(folders TARGET ${target} PROPERTY _TRUEWHEEL_FOLDERS)
   get_property(sibling_folders GLOBAL PROPERTY _TRUEWHEEL_SIBLING_FOLDERS)

@@ -86,11 +86,13 @@ function(_truewheel_linked_target out caller target)
 endfunction()
 
 # Calls `command(word)` when the whole project has been read, so that the order of a project's calls does not matter.
-# Repeats are dropped. `word` is a target's name or a number.
+# It is deferred twice, to follow the calls that the project defers itself. Repeats are dropped. `word` is a target's
+# name or a number.
 function(_truewheel_at_end command word)
   get_property(scheduled GLOBAL PROPERTY _TRUEWHEEL_SCHEDULED)
   if(NOT "${command}(${word})" IN_LIST scheduled)
     set_property(GLOBAL APPEND PROPERTY _TRUEWHEEL_SCHEDULED "${command}(${word})")
-    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL ${command} [[${word}]])")
+    set(call "cmake_language DEFER CALL ${command} [[${word}]]")
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL ${call})")
   endif()
 endfunction()

@@ -2,7 +2,7 @@
 
 import pytest
 import tomllib
-from support.cmake_project import PACKAGE
+from support.cmake_project import PROVIDER
 from support.elf import AARCH64_CC, dynamic
 from support.gpu_sdks import cuda_stand_ins, snapshot, toolkit_stand_in
 from support.tool import run
@@ -10,7 +10,6 @@ from support.tool import run
 MAIN = {"main.c": "#include <cuda_runtime.h>\nint main(void) { return cudart_value(); }"}
 PROGRAM = "add_executable(main main.c)\ntarget_link_libraries(main PRIVATE CUDA::cudart)\n"
 FIND = "truewheel_find_cuda(REQUIRED)\n"
-PROVIDER = {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": PACKAGE / "TrueWheelCuda.cmake"}
 
 
 @pytest.mark.parametrize("major", [12, 13])

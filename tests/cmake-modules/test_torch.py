@@ -3,9 +3,13 @@
 import re
 
 import pytest
+import tomllib
 from support.cache import environment, site_packages
-from support.cmake_project import PACKAGE
+from support.cmake_project import PROVIDER
 from support.gpu_sdks import bare, sdk, write
+from support.install import install
+from support.tool import TRUEWHEEL
+from support.wheels import make_wheel, members_of, only_wheel
 
 pytestmark = pytest.mark.slow
 
@@ -77,5 +81,21 @@ def test_find_package_torch_works_after_truewheel_find_cuda(project):
 
 def test_an_unedited_torch_project_takes_nothing_from_a_toolkit_in_sight(project):
     project.see_toolkit = True
-    provider = PACKAGE / "TrueWheelCuda.cmake"
-    build_with_torch(project, "", CMAKE_PROJECT_TOP_LEVEL_INCLUDES=provider, TRUEWHEEL_CUDA_FROM_WHEELS="ON")
+    manifest = project.folder / "truewheel.toml"
+    build_with_torch(project, "", TRUEWHEEL_CUDA_FROM_WHEELS="ON", TRUEWHEEL_MANIFEST=manifest, **PROVIDER)
+    siblings = tomllib.loads(manifest.read_text())["sibling"]
+    assert [sibling["libraries"] for sibling in siblings] == [["libcudart.so.13"], ["libnvrtc.so.13"]]
+
+    # The wheel requires torch alone, which brings both.
+    prefix = environment(*TORCH[13])
+    members = {"demo/__init__.py": "", "demo/ext.so": project.prefix / "ext.so"}
+    wheel = make_wheel(project.folder, members, tag="cp311-cp311-linux_x86_64", requires=["torch==2.16.0"])
+    sites = ["--site-packages", site_packages(prefix)]
+    bare(TRUEWHEEL, "repair", wheel, "--manifest", manifest, *sites, "-w", project.folder / "wheelhouse")
+    wheel = only_wheel(project.folder / "wheelhouse")
+    assert not [name for name in members_of(wheel) if ".libs" in name]
+    bare(TRUEWHEEL, "check", "--strict", wheel, *sites)
+    target = install(wheel, project.folder / "installed")
+    for name in ("nvidia", "torch"):
+        (target / name).symlink_to(site_packages(prefix) / name)
+    assert_imports(prefix / "bin/python", target / "demo", 13)

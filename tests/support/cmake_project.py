@@ -8,6 +8,7 @@ from support.gpu_sdks import UNSET, bare, write
 from support.tool import PREFIX, run
 
 PACKAGE = PREFIX / "share" / "cmake" / "TrueWheel"
+PROVIDER = {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": PACKAGE / "TrueWheelCuda.cmake"}
 # The oldest release that the package supports, and the newest there is.
 CMAKE_VERSIONS = ["3.25.2", "4.5.1"]
 
