@@ -3,18 +3,18 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/link_graph.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/tool.cmake")
 
 #[=[
-truewheel_prioritize_text(TARGETS <target>... SYMBOLS <file> [LINKER bfd|lld|gold])
+truewheel_prioritize_text(TARGETS <target>... SYMBOLS <file> [MIN_PLACED <share>] [LINKER bfd|lld|gold])
 
 Places the functions that the file lists, one symbol to a line, side by side and in that order in each target. The
-build reports how many were placed, and fails if none was in any of the targets. It acts when
-TRUEWHEEL_PRIORITIZED_TEXT is ON, which is the default for Linux on aarch64. LINKER is needed only when a generator
-expression chooses the linker.
+build reports how many were placed in any of the targets. It warns if that is under half, and fails if it is none, or
+under MIN_PLACED, such as 80%. It acts when TRUEWHEEL_PRIORITIZED_TEXT is ON, which is the default for Linux on
+aarch64. LINKER is needed only when a generator expression chooses the linker.
 
   truewheel_prioritize_text(TARGETS ext SYMBOLS hot.txt)
 #]=]
 function(truewheel_prioritize_text)
   set(caller truewheel_prioritize_text)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "SYMBOLS;LINKER" "TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "SYMBOLS;MIN_PLACED;LINKER" "TARGETS")
   _truewheel_check_arguments(${caller} TARGETS SYMBOLS)
   set(targets "")
   foreach(given IN LISTS arg_TARGETS)
@@ -28,6 +28,13 @@ function(truewheel_prioritize_text)
   _truewheel_check_items("${caller}: SYMBOLS" "${list}")
   _truewheel_run(order sdk order --linker=lld -- "${list}")
   _truewheel_report(${caller} order TRUE FALSE)
+  string(STRIP "${arg_MIN_PLACED}" least)
+  if(NOT least MATCHES "^((100(\\.0*)?|[0-9]?[0-9](\\.[0-9]*)?|\\.[0-9]+) *%?)?$")
+    _truewheel_message(
+      FATAL_ERROR
+      "${caller}: MIN_PLACED takes a share from 0 to 100%, such as `90%` or `0.9`, not `${least}`"
+    )
+  endif()
 
   _truewheel_switch(enabled TRUEWHEEL_PRIORITIZED_TEXT)
   if(enabled STREQUAL "AUTO" AND NOT "${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}" MATCHES "^Linux (aarch64|arm64)$")
@@ -47,7 +54,7 @@ function(truewheel_prioritize_text)
     set_target_properties(${target} PROPERTIES _TRUEWHEEL_TEXT_LIST "${list}" _TRUEWHEEL_LINKER "${arg_LINKER}")
     _truewheel_at_end(_truewheel_order_text ${target})
   endforeach()
-  _truewheel_add_placement_report("${targets}" "${list}")
+  _truewheel_add_placement_report("${targets}" "${list}" "${least}")
 endfunction()
 
 function(_truewheel_link_map out target)
@@ -55,12 +62,16 @@ function(_truewheel_link_map out target)
   set(${out} "${CMAKE_BINARY_DIR}/truewheel/text/${target}$<${several}:-$<CONFIG>>.map" PARENT_SCOPE)
 endfunction()
 
-function(_truewheel_add_placement_report targets list)
+function(_truewheel_add_placement_report targets list least)
   _truewheel_executable(truewheel)
   foreach(path IN ITEMS truewheel CMAKE_BINARY_DIR)
     _truewheel_check_items("truewheel_prioritize_text: the path" "${${path}}")
   endforeach()
-  set(command "${truewheel}" sdk placed "${list}")
+  set(command "${truewheel}" sdk placed)
+  if(NOT least STREQUAL "")
+    list(APPEND command "--min-placed=${least}")
+  endif()
+  list(APPEND command "${list}")
   foreach(target IN LISTS targets)
     _truewheel_link_map(map ${target})
     list(APPEND command "${map}")

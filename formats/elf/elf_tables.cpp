@@ -102,6 +102,20 @@ uint64_t count_symbols(const ByteSource& source, const ElfFile& elf) {
   return std::min(ElfReader(bytes, "the hash table", elf.identity).integer(entry_size), max_elf_table_size);
 }
 
+Symbol read_symbol_fields(ElfReader& table, const ElfIdentity& identity) {
+  Symbol symbol{};
+  const auto read_extent = [&] {
+    symbol.value = table.word();
+    symbol.size = table.word();
+  };
+  if (!identity.is_64) read_extent();
+  symbol.info = table.u8();
+  symbol.other = table.u8();
+  symbol.section = table.u16();
+  if (identity.is_64) read_extent();
+  return symbol;
+}
+
 void for_each_symbol(const ByteSource& source, const ElfFile& elf, StringTable& strings,
                      const std::function<void(const Symbol&)>& visit) {
   if (elf.symbol_count == 0) return;
@@ -113,16 +127,9 @@ void for_each_symbol(const ByteSource& source, const ElfFile& elf, StringTable& 
       versions_at ? read_mapped(source, elf, *versions_at, elf.symbol_count * 2, "the symbol version table") : "";
   ElfReader versions(version_bytes, what, elf.identity);
   for (ElfReader table(symbol_bytes, what, elf.identity); table.remaining() > 0;) {
-    Symbol symbol{.name = strings.at(table.u32())};
-    const auto read_extent = [&] {
-      symbol.value = table.word();
-      symbol.size = table.word();
-    };
-    if (!elf.identity.is_64) read_extent();
-    symbol.info = table.u8();
-    symbol.other = table.u8();
-    symbol.section = table.u16();
-    if (elf.identity.is_64) read_extent();
+    const std::string_view name = strings.at(table.u32());
+    Symbol symbol = read_symbol_fields(table, elf.identity);
+    symbol.name = name;
     if (versions_at) symbol.version = versions.u16();
     visit(symbol);
   }

@@ -57,6 +57,8 @@ struct Symbol {
   uint8_t other;
 };
 
+/// The rest of a symbol's record, after the offset of its name.
+Symbol read_symbol_fields(ElfReader& table, const ElfIdentity& identity);
 /// No header holds this number; it follows from the hash table.
 uint64_t count_symbols(const ByteSource& source, const ElfFile& elf);
 void for_each_symbol(const ByteSource& source, const ElfFile& elf, StringTable& strings,

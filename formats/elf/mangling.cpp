@@ -82,12 +82,16 @@ QualifiedName qualified_name(std::string_view symbol) {
   return name;
 }
 
-std::string readable_symbol(std::string_view symbol) {
-  if (!is_mangled(symbol) || !is_safe_to_demangle(symbol)) return std::string(symbol);
+std::string demangle_trusted(std::string_view symbol) {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!demangled) return std::string(symbol);
-  std::string text = replace_all(replace_all(demangled.get(), "[abi:cxx11]", ""), "__cxx11::", "");
+  return demangled ? std::string(demangled.get()) : std::string(symbol);
+}
+
+std::string readable_symbol(std::string_view symbol) {
+  if (!is_mangled(symbol) || !is_safe_to_demangle(symbol)) return std::string(symbol);
+  std::string text = replace_all(demangle_trusted(symbol), "[abi:cxx11]", "");
+  text = replace_all(text, "__cxx11::", "");
   text = replace_all(text, " >", ">");
   return replace_all(text, "std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string");
 }

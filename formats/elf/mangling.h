@@ -22,6 +22,10 @@ bool is_mangled(std::string_view symbol);
 /// It reads only the start of the symbol, so it is cheap enough for every export of a library.
 QualifiedName qualified_name(std::string_view symbol);
 
+/// The demangler's own text, or the symbol if it has none. A symbol can be made up to expand to gigabytes, so this is
+/// for the user's own build, which the linker has demangled too.
+std::string demangle_trusted(std::string_view symbol);
+
 /// As it is written in source. Both ABIs of libstdc++'s `std::string` and `std::list` come out the same.
 std::string readable_symbol(std::string_view symbol);
 

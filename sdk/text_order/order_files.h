@@ -12,7 +12,8 @@ namespace truewheel {
 /// Prints the ordering file, or writes it to `output` if that has other text.
 void write_ordering_file(const std::string& list, Linker linker, const std::optional<std::string>& output);
 
-/// Prints a line for each link map. Fails when no function of the list was placed in any.
-void report_placement(const std::string& list, const std::vector<std::string>& maps);
+/// Prints a line for each link map. Fails when the maps together have none of the list placed, or less than
+/// `least_share` of it, and warns of less than half.
+void report_placement(const std::string& list, const std::vector<std::string>& maps, double least_share);
 
 }  // namespace truewheel

@@ -15,13 +15,6 @@ namespace {
 // `.text.unlikely.f` is left out: it holds the cold part that was split from a hot `f`.
 constexpr std::string_view section_prefixes[] = {".text.", ".text.hot.", ".text.startup.", ".text.exit."};
 
-bool is_symbol(std::string_view name) {
-  return std::ranges::all_of(name, [](char c) {
-    const bool alphanumeric = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-    return alphanumeric || c == '_' || c == '.' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
-  });
-}
-
 /// A profile names a constructor or destructor by either of two symbols (`C1` or `C2`), but where they share their
 /// code the section has the second name.
 std::optional<std::string> base_object_variant(const std::string& name) {
@@ -90,6 +83,29 @@ std::unordered_map<std::string_view, Extent> read_link_map(std::string_view map)
 
 }  // namespace
 
+bool is_listable_symbol(std::string_view name) {
+  return std::ranges::all_of(name, [](char c) {
+    const bool alphanumeric = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+    return alphanumeric || c == '_' || c == '.' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
+  });
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  if (text.empty() || text.find_first_not_of("0123456789.") != std::string_view::npos) return std::nullopt;
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+double parse_share(std::string_view text, std::string_view flag) {
+  std::string_view number = trim(text);
+  const bool has_sign = number.ends_with('%');
+  if (has_sign) number = trim(number.substr(0, number.size() - 1));
+  const std::optional<double> value = parse_decimal(number);
+  if (!value || *value > 100) refuse("`{}` takes a share from 0 to 100%, such as `90%` or `0.9`, not `{}`", flag, text);
+  return !has_sign && *value <= 1 ? *value : *value / 100;
+}
+
 std::vector<ListedFunction> parse_function_list(std::string_view text) {
   std::vector<ListedFunction> functions;
   std::unordered_set<std::string_view> seen;
@@ -97,7 +113,7 @@ std::vector<ListedFunction> parse_function_list(std::string_view text) {
   for (const std::string_view line : split_lines(text)) {
     ++line_number;
     const std::string_view name = trim(line.substr(0, line.find('#')));
-    if (!is_symbol(name)) {
+    if (!is_listable_symbol(name)) {
       fail("line {}: `{}` is not a symbol. List one to a line, mangled, as `nm` prints it", line_number,
            name.substr(0, 200));
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,15 @@ struct ListedFunction {
   /// A function that it may be an alias of, and whose name its section then has; "" for none.
   std::string twin;
 };
+
+/// Whether a linker's ordering file can hold the name.
+bool is_listable_symbol(std::string_view name);
+
+/// Digits, with or without a point.
+std::optional<double> parse_decimal(std::string_view text);
+
+/// The value of `flag`, from 0 to 1. `90%`, `90` and `0.9` are the same: a bare number up to 1 is a fraction.
+double parse_share(std::string_view text, std::string_view flag);
 
 /// One symbol to a line; blank lines, `#` comments and repeats are dropped. Fails on a line that is not a symbol.
 std::vector<ListedFunction> parse_function_list(std::string_view text);

@@ -110,3 +110,39 @@ def test_one_target_of_several_may_have_none_and_may_be_stripped(project):
     assert "one-Release: placed 1 of 1" in output and "two-Release: placed 0 of 1" in output
     write(project.source / "hot.txt", "gone")
     assert "none of the functions listed in" in project.build("--config", "Release", status=1)
+
+
+STALE = {**FILES, "hot.txt": "last\nplain\ngone\nlost\nrenamed\n"}
+
+
+def test_under_half_placed_is_a_warning_and_under_the_least_share_an_error(project):
+    project.write(LIBRARY, STALE).configure(**ON)
+    assert "warning: only 2 of the 5 functions" in project.build()
+    project.write(LIBRARY.replace("hot.txt", "hot.txt MIN_PLACED 41%"), STALE).configure()
+    for _ in range(2):
+        assert "under the least share of 41%" in project.build(status=1)
+    project.write(LIBRARY.replace("hot.txt", "hot.txt MIN_PLACED 0.4"), STALE).configure()
+    project.build()
+    write(project.source / "hot.txt", "last\ngone\n")
+    assert "warning" not in project.build()
+
+
+@pytest.mark.parametrize("share", ["101", "most", "-1", "5;6"])
+def test_the_least_share_is_checked_where_nothing_is_ordered(tmp_path, share):
+    project = Project(tmp_path, CMAKE_VERSIONS[0]).write(
+        LIBRARY.replace("hot.txt", f'hot.txt MIN_PLACED "{share}"'), FILES
+    )
+    assert "MIN_PLACED takes a share" in project.fails()
+
+
+@pytest.mark.parametrize(("second", "status"), [("b", 0), ("a", 1)])
+def test_targets_add_up_and_a_function_counts_once(tmp_path, second, status):
+    project = Project(tmp_path, CMAKE_VERSIONS[0])
+    body = """
+        add_library(one MODULE one.c)
+        add_library(two MODULE two.c)
+        truewheel_prioritize_text(TARGETS one two SYMBOLS hot.txt MIN_PLACED 60)
+    """
+    files = {"one.c": "void a(void) {}", "two.c": f"void {second}(void) {{}}", "hot.txt": "a\nb\nc"}
+    project.write(body, files).configure(**ON)
+    assert ("only 1 of the 3" in project.build(status=status)) == bool(status)

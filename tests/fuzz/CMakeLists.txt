@@ -76,6 +76,18 @@ part(
   bundler/provenance/rpm_record.cpp
 )
 part(loader_log runtime/watch/loader_log.cpp)
+part(
+  profile
+  sdk/hot_symbols/call_graph.cpp
+  sdk/hot_symbols/folded_stacks.cpp
+  sdk/hot_symbols/frame_text.cpp
+  sdk/hot_symbols/library_functions.cpp
+  sdk/hot_symbols/perf_script.cpp
+  sdk/hot_symbols/profile_text.cpp
+  sdk/hot_symbols/spellings.cpp
+  sdk/hot_symbols/tally.cpp
+  sdk/text_order/text_order.cpp
+)
 part(patch formats/patch/hunks.cpp formats/patch/unified_diff.cpp)
 
 # fuzz_target(<name> <part>...): <name>_fuzz.cpp, linked with those parts.
@@ -100,5 +112,6 @@ fuzz_target(zip zip deflate bytes system)
 fuzz_target(metadata metadata fields promises gpu elf bytes system variables)
 fuzz_target(index_page index system variables)
 fuzz_target(rpm rpm bytes)
+fuzz_target(profile profile elf bytes)
 fuzz_target(patch patch)
 fuzz_target(names source elf bytes)

@@ -3,6 +3,7 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "base/text/posix_path.h"
+#include "formats/elf/function_symbols.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/library_names.h"
 #include "formats/elf/loader_features.h"
@@ -53,6 +54,7 @@ void fuzz(std::string_view input) {
   const std::optional<ElfFile> elf = unless_refused([&] { return read_elf(source); });
   if (!elf) return;
   require(has_identity, "a file that can be read has an identity");
+  unless_refused([&] { return read_function_table(source); });
   if (!elf->loadable) return;
   judge_notes(elf->dlopen_notes);
   layout_defects(*elf);

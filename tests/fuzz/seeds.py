@@ -180,6 +180,14 @@ def patch():
     yield '--- /dev/null\n+++ "b/caf\\303\\251.py"\n@@ -0,0 +1 @@\n+made\n\\ No newline at end of file\n\f'
 
 
+def profile():
+    heading = "my prog 22/23 [001] 44004.614963:     250000 cpu-clock:u: "
+    yield f"# a\r\n{heading}     7fc3f8029720 ns::f<long>+0x30 (/lib/libx-1a2b3c4d.so.1 (deleted)) insn: 48 3d\r\n"
+    yield f"{heading}\n\t  169c g+0x1 (inlined)\n\t  169c f.cold (/libx.so)\n  x.c:1\n\t  11 h@plt (/libx.so)\n\n"
+    yield "\ufeffpython;run (a.py:3);main (libx.so);[libx.so];ns::A::operator;t<[u8; 4]>;clear_[k] 12\nx`f;g 0.5\n"
+    yield "void (*(anonymous namespace)::f<(1)>(2)>(int) const::{lambda()#1}::operator<< <int>())(long) [clone .a]"
+
+
 def names():
     yield "import a.b as c, d\nfrom ..e import (f,\n g)\nif TYPE_CHECKING: import h; x = rb'''\\'\n'''\n"
     yield 'class A:\r\n  async def f(x): ctypes.CDLL(f"lib{x}.so", RTLD_GLOBAL)\r\nf("a"); import_module(".b")\\\n'
@@ -207,6 +215,7 @@ MAKERS = (
     metadata,
     index_page,
     patch,
+    profile,
     names,
 )
 SEEDS = {maker.__name__: maker for maker in MAKERS} | {"zip": archives}

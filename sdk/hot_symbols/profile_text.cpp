@@ -1,0 +1,80 @@
+#include "sdk/hot_symbols/profile_text.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors/error.h"
+#include "base/text/text.h"
+#include "base/text/utf8.h"
+#include "sdk/hot_symbols/folded_stacks.h"
+
+namespace truewheel {
+namespace {
+
+// The comments of `perf script --header -I` come first, and have a few lines for each processor.
+constexpr size_t most_held_lines = 10'000;
+
+bool is_profile_comment(std::string_view line) {
+  return trim(line).starts_with('#');
+}
+
+}  // namespace
+
+void ProfileText::feed(std::string_view piece) {
+  if (contains(piece, '\0')) {
+    fail("it is neither perf.data nor UTF-8 text. Unpack it if it is compressed, or save it as UTF-8");
+  }
+  while (!piece.empty()) {
+    if (std::exchange(after_carriage_return_, false) && piece.starts_with('\n')) piece.remove_prefix(1);
+    const std::string_view part(piece.begin(),
+                                std::ranges::find_if(piece, [](char c) { return c == '\n' || c == '\r'; }));
+    if (line_.size() + part.size() > max_profile_line)
+      fail("a line is over the limit of {} MiB", max_profile_line >> 20);
+    line_ += part;
+    if (part.size() == piece.size()) return;
+    after_carriage_return_ = piece[part.size()] == '\r';
+    piece.remove_prefix(part.size() + 1);
+    end_line();
+  }
+}
+
+void ProfileText::finish() {
+  end_line();
+  if (kind_ == Kind::unknown) settle(Kind::folded);
+  perf_.end_sample();
+}
+
+void ProfileText::end_line() {
+  const std::string_view line = without_mark(line_);  // Files that were joined have a mark each.
+  if (kind_ != Kind::unknown) {
+    read_line(line);
+  } else {
+    held_.emplace_back(line);
+    // The first line of one of perf's stacks may end in a number, so only a frame proves anything.
+    if (!is_profile_comment(line) && !parse_folded_stack(line) && has_perf_frame(line)) settle(Kind::perf_script);
+    if (held_.size() == most_held_lines) settle(Kind::folded);
+  }
+  line_.clear();
+}
+
+void ProfileText::settle(Kind kind) {
+  kind_ = kind;
+  for (const std::string& line : std::exchange(held_, {})) read_line(line);
+}
+
+void ProfileText::read_line(std::string_view line) {
+  ++lines_read_;
+  if (is_profile_comment(line)) return;
+  if (kind_ == Kind::perf_script) return perf_.read_line(line);
+  if (trim(line).empty()) return;
+  const std::optional<Sample> sample = parse_folded_stack(line);
+  if (!sample) {
+    fail(
+        "line {}: `{}` is neither a folded stack, which ends in a count, nor what `perf script` prints with the fields "
+        "`ip` and `sym`",
+        lines_read_, trim(line).substr(0, 100));
+  }
+  if (sample->count > 0) sink_(*sample);
+}
+
+}  // namespace truewheel

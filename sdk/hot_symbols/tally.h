@@ -1,0 +1,74 @@
+// Adds up the samples of several profiles, by the library's functions.
+//
+// A sample belongs to the innermost function of the library on its stack. So the time that `memcpy` or a page fault
+// takes on behalf of a function counts for that function, whose code is in use all the while.
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "sdk/hot_symbols/call_graph.h"
+#include "sdk/hot_symbols/library_functions.h"
+#include "sdk/hot_symbols/sample.h"
+
+namespace truewheel {
+
+enum class Merge {
+  equal,  // Each profile weighs the same, and so does each event within one.
+  sum,    // Periods and counts are added as they are.
+};
+
+struct SampleCounts {
+  double all = 0;
+  double in_library = 0;
+  double unnamed = 0;  // In the library, at a place that the profiler had no name for.
+};
+
+struct TalliedFunction {
+  std::vector<std::string> symbols;
+  double samples = 0;
+};
+
+struct Tally {
+  SampleCounts counts;
+  double library_heat = 0;                 // Also of samples in none of the functions.
+  std::vector<TalliedFunction> functions;  // Sorted by their symbols.
+  CallGraph graph;                         // In the same order.
+  std::map<std::string, double> files;     // Samples by the innermost file that they name.
+  std::map<std::string, double> absent;    // Samples by a name that was seen in the library, and is not in this build.
+};
+
+class TallyBuilder {
+ public:
+  /// `stems` are the names that the library may have in a profile, as `library_stem` gives them.
+  TallyBuilder(LibraryFunctions& library, std::set<std::string> stems, Merge merge)
+      : library_(library), stems_(std::move(stems)), merge_(merge) {}
+
+  void add(const Sample& sample);
+  /// Returns the counts of the samples that were added since the last call.
+  SampleCounts end_profile();
+  Tally finish();
+
+ private:
+  struct EventHeat {
+    double all = 0;
+    double in_library = 0;
+    std::unordered_map<size_t, FunctionHeat> functions;
+  };
+
+  bool is_library(const std::string& file);
+  std::optional<size_t> function_named(const std::string& symbol);
+  static void add_callers(std::vector<size_t> stack, std::optional<size_t> owner, double weight, EventHeat& heat);
+
+  LibraryFunctions& library_;
+  std::set<std::string> stems_;
+  Merge merge_;
+  std::unordered_map<std::string, bool> known_files_;
+  std::unordered_map<std::string, std::optional<size_t>> known_symbols_;
+  std::map<std::vector<std::string>, size_t> places_;  // In `tally_`, which is in order of appearance until `finish`.
+  std::map<std::string, EventHeat> events_;            // Of the current profile.
+  SampleCounts counts_;                                // Likewise.
+  Tally tally_;
+};
+
+}  // namespace truewheel
