@@ -106,9 +106,19 @@ bool widen(std::string_view extra, const std::vector<uint64_t*>& fields, const s
   return found;
 }
 
+/// The last bytes, as many as may hold the end record. Hardly any archive has a comment after that.
+std::string read_zip_tail(const ByteSource& source) {
+  const auto last = [&](uint64_t most) {
+    const uint64_t count = std::min(source.size(), most);
+    return source.read(source.size() - count, count);
+  };
+  std::string tail = last(end_size);
+  return tail.starts_with(end_signature) ? tail : last(end_size + 0xFFFF);
+}
+
 Directory find_directory(const ByteSource& source, DefectList& defects) {
-  const uint64_t tail_at = source.size() - std::min<uint64_t>(source.size(), end_size + 0xFFFF);
-  const std::string tail = source.read(tail_at, source.size() - tail_at);
+  const std::string tail = read_zip_tail(source);
+  const uint64_t tail_at = source.size() - tail.size();
   const size_t found = tail.size() < end_size ? std::string::npos : tail.rfind(end_signature, tail.size() - end_size);
   if (found == std::string::npos) {
     const bool starts_well = source.size() >= 4 && ByteReader(source.read(0, 4), "").u32() == local_signature;
@@ -327,6 +337,24 @@ ZipArchive read_zip(const ByteSource& source) {
     if ((headers[i].flags & flag_utf8) == 0) decode_unmarked_name(archive.entries[i].name, defects);
   }
   return archive;
+}
+
+std::vector<ZipEntry> find_zip_entries(const ByteSource& source,
+                                       const std::function<bool(const std::string&)>& wanted) {
+  std::vector<ZipDefect> ignored;
+  DefectList defects(ignored);
+  const Directory directory = find_directory(source, defects);
+  const std::string bytes = source.read(directory.offset + directory.shift, directory.size);
+  std::vector<ZipEntry> entries;
+  for (ByteReader reader(bytes, "the central directory"); reader.remaining() > 0;) {
+    Header header{};
+    ZipEntry entry = read_central_header(reader, header, defects);
+    if (!wanted(entry.name)) continue;
+    header.local_offset += directory.shift;
+    with_context("`" + entry.name + "`", [&] { read_local_header(source, header, entry, defects); });
+    entries.push_back(std::move(entry));
+  }
+  return entries;
 }
 
 ZipArchive open_zip(const std::string& path) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -71,5 +72,7 @@ struct ZipArchive {
 ZipArchive open_zip(const std::string& path);
 /// The same for any bytes, leaving `file` empty.
 ZipArchive read_zip(const ByteSource& source);
+/// Only the members whose names are `wanted`. It reads the directory and their headers, for a source where reads cost.
+std::vector<ZipEntry> find_zip_entries(const ByteSource& source, const std::function<bool(const std::string&)>& wanted);
 
 }  // namespace truewheel
