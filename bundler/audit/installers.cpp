@@ -7,6 +7,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "formats/python/build_tag.h"
 #include "formats/python/entry_points.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/metadata.h"
@@ -50,8 +51,7 @@ void check_file_name(const WheelName& name, Findings& findings) {
     report("version", fmt::format("the file name has `{}`, which is not a valid version", name.version));
   }
   const std::string& build = name.build;
-  if (!build.empty() && (!parse_unsigned(build.substr(0, build.find_first_not_of("0123456789"))) ||
-                         build.find_first_not_of(name_letters) != std::string::npos)) {
+  if (!build.empty() && !is_build_tag(build)) {
     report("build", fmt::format("the build tag `{}` must be a number, then letters, digits, `_` or `.`", build));
   }
   if (const std::vector<std::string> tags = name.tags(); std::ranges::none_of(tags, is_offered_tag)) {

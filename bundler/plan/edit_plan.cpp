@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "bundler/audit/damage.h"
 #include "bundler/plan/platforms.h"
+#include "formats/python/build_tag.h"
 #include "formats/python/site_packages.h"
 #include "formats/python/version.h"
 
@@ -30,6 +31,11 @@ bool drops_requirement(const WheelContents& wheel, const Plan& plan) {
   });
 }
 
+bool plans_no_change(const WheelContents& wheel, const Plan& plan) {
+  return plan.additions.empty() && plan.text_edits.empty() && plan.renames.empty() &&
+         plan.output_name.file_name() == wheel.name.file_name();
+}
+
 }  // namespace
 
 std::string parse_local_version(std::string_view typed) {
@@ -38,6 +44,14 @@ std::string parse_local_version(std::string_view typed) {
   const std::optional<std::string> normal = parse_local_label(label.substr(label.starts_with('+') ? 1 : 0));
   if (!normal) refuse("`{}` is not a local version, which has letters and digits between dots", label);
   return *normal;
+}
+
+std::string parse_build_tag(std::string_view typed) {
+  const std::string_view tag = trim(typed);
+  if (!tag.empty() && !is_build_tag(tag)) {
+    refuse("`{}` is not a build tag, which is a number and then any letters, digits, `_` or `.`", tag);
+  }
+  return std::string(tag);
 }
 
 Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const EditOptions& options,
@@ -58,11 +72,13 @@ Plan plan_edit(const WheelContents& wheel, const MemberAccess& access, const Edi
     plan_platforms(edited, platforms, plan);
     if (std::ranges::any_of(platforms, promises_libraries)) plan.guarantee = Guarantee::earned_tags;
   }
+  if (options.build_tag && !(options.tags_only_changed_wheels && plans_no_change(wheel, plan))) {
+    plan_build_tag(edited, *options.build_tag, plan);
+  }
   if (options.local_version) plan_local_version(edited, *options.local_version, plan);
 
   if (wheel.declarations && drops_requirement(wheel, plan)) plan.affected = Affected::all_binaries;
-  plan.keeps_input = plan.additions.empty() && plan.text_edits.empty() && plan.renames.empty() &&
-                     plan.output_name.file_name() == wheel.name.file_name();
+  plan.keeps_input = plans_no_change(wheel, plan);
   return plan;
 }
 

@@ -7,6 +7,7 @@
 #include "bundler/audit/installers.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/tags.h"
+#include "formats/python/build_tag.h"
 #include "formats/python/entry_points.h"
 #include "formats/python/record.h"
 #include "formats/python/requirement.h"
@@ -31,7 +32,7 @@ void require_same_identity(const EditedWheel& wheel, const std::string& member, 
   const Metadata before(wheel.access.text(member));
   for (const char* field : {"Name", "Version", "Build", "Tag"}) {
     if (Metadata(text).values(field) == before.values(field)) continue;
-    fail("a patch cannot change `{}` in `{}`; see `--local-version` and `--plat`", field, member);
+    fail("a patch cannot change `{}` in `{}`; see `--local-version`, `--build-tag` and `--plat`", field, member);
   }
 }
 
@@ -145,6 +146,19 @@ void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& pl
   retag(contents, platforms, retagged);
   plan.output_name = retagged.output_name;
   for (const TextEdit& edit : retagged.text_edits) rewrite(wheel, edit, plan);
+}
+
+void plan_build_tag(const EditedWheel& wheel, const std::string& tag, Plan& plan) {
+  const std::string& old = wheel.contents.name.build;
+  if (tag == old) return;
+  if (!tag.empty() && compare_build_tags(tag, old) <= 0) {
+    plan.warnings.push_back(fmt::format("installers do not prefer the build tag `{}` to the wheel's `{}`", tag, old));
+  }
+  plan.output_name.build = tag;
+  const std::string member = wheel.contents.dist_info + "/WHEEL";
+  Metadata info(planned_text(wheel, plan, member));
+  info.set("Build", tag.empty() ? std::vector<std::string>() : std::vector{tag});
+  rewrite(wheel, {member, info.text(), tag.empty() ? "the build tag is gone" : "the build tag is now " + tag}, plan);
 }
 
 void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan& plan) {

@@ -20,6 +20,8 @@ void plan_patches(const EditedWheel& wheel, const std::vector<Patch>& patches, P
 void plan_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan);
 void plan_added_requirement(const EditedWheel& wheel, const std::string& requirement, Plan& plan);
 void plan_platforms(const EditedWheel& wheel, const std::vector<std::string>& platforms, Plan& plan);
+/// An empty `tag` removes the wheel's.
+void plan_build_tag(const EditedWheel& wheel, const std::string& tag, Plan& plan);
 
 /// Call it last: it also moves what the plan adds to the folders that are named for the version.
 void plan_local_version(const EditedWheel& wheel, const std::string& label, Plan& plan);

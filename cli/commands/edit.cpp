@@ -33,7 +33,9 @@ ExitStatus run_edit(const Arguments& arguments) {
   read_change_options(arguments, job.options);
   read_audit_options(arguments, job.options);
   if (job.options.empty())
-    refuse("say what to edit: `--set-requirement`, `--add-requirement`, `--local-version`, `--plat` or `--patch`");
+    refuse(
+        "say what to edit: `--set-requirement`, `--add-requirement`, `--local-version`, `--build-tag`, `--plat` or "
+        "`--patch`");
   if (std::ranges::any_of(job.wheels, is_folder)) {
     edit_folder(job);
   } else {

@@ -23,6 +23,10 @@ constexpr ValueList added_requirements{
     "--add-requirement", "REQ", "Add a Requires-Dist, unless the wheel has it", {.yields_abbreviations = true}};
 constexpr OptionalValue local_version{"--local-version", "LABEL",
                                       "Set the part of the version after +; empty removes it"};
+constexpr OptionalValue build_tag{"--build-tag",
+                                  "TAG",
+                                  "Set the build tag, such as 1; installers prefer the highest",
+                                  {.yields_abbreviations = true}};
 constexpr ValueList platforms{"--plat", "TAG", "Replace the platform tags, if the binaries earn this one"};
 constexpr ValueList patches{"--patch", "FILE", "Apply a unified diff, each hunk of which must match exactly once"};
 }  // namespace change_flag
@@ -51,7 +55,7 @@ void read_injection_options(const Arguments& arguments, EditOptions& options) {
 
 std::vector<Option> change_options() {
   return {change_flag::requirements, change_flag::added_requirements, change_flag::local_version,
-          change_flag::platforms, change_flag::patches};
+          change_flag::build_tag,    change_flag::platforms,          change_flag::patches};
 }
 
 void read_change_options(const Arguments& arguments, EditOptions& options) {
@@ -64,6 +68,7 @@ void read_change_options(const Arguments& arguments, EditOptions& options) {
   for (const std::string& path : arguments[patches]) options.patches.push_back(read_patch(path));
   if (const std::optional<std::string> label = arguments[local_version])
     options.local_version = parse_local_version(*label);
+  if (const std::optional<std::string> tag = arguments[build_tag]) options.build_tag = parse_build_tag(*tag);
 }
 
 std::vector<Option> audit_options() {
