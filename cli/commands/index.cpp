@@ -1,4 +1,7 @@
+#include <utility>
+
 #include "base/log/log.h"
+#include "base/system/parallel.h"
 #include "cli/commands/commands.h"
 #include "cli/options/editing.h"
 #include "cli/options/network.h"
@@ -7,6 +10,8 @@
 #include "remote/index/links.h"
 #include "remote/index/links_job.h"
 #include "remote/index/listing.h"
+#include "remote/pages/pages_job.h"
+#include "remote/publish/publish.h"
 
 namespace truewheel {
 namespace {
@@ -18,7 +23,18 @@ constexpr RequiredValue fetch_into{"-w,--wheel-dir", "DIR", "Where to put the fi
 constexpr Switch overwrite{"--overwrite", "Replace a different file of the same name"};
 constexpr ValueList wheels{"WHEEL", "", "The wheels to publish", {.required = true}};
 constexpr OptionalValue keep_in{"-w,--wheel-dir", "DIR", "Keep the edited wheels here"};
+constexpr Switch check{"--check", "Upload nothing if `check` finds an error in a wheel"};
+constexpr ValueList ignore{"--ignore", "CODE", "Leave out errors with this code"};
 }  // namespace index_flag
+
+namespace pages_flag {
+constexpr ValueList projects{"PROJECT", "", "Only the pages of these projects, and the list of projects"};
+constexpr ValueList yank{"--yank", "FILES",
+                         "Mark as yanked: versions such as 'demo==1.0', or names such as 'demo-1.0-*.whl'"};
+constexpr OptionalValue reason{"--reason", "TEXT", "Why they are yanked, which installers show"};
+constexpr ValueList unyank{"--unyank", "FILES", "Lift the yank of these"};
+constexpr Number jobs{"-j,--jobs", "N", "Send this many requests at once (default 16)", 1, 256};
+}  // namespace pages_flag
 
 namespace links_flag {
 constexpr ValueList requirements{"REQUIREMENT", "", "What to link to; ${ARG} and {gfx} are filled in"};
@@ -62,10 +78,53 @@ ExitStatus run_index_fetch(const Arguments& arguments) {
   return ExitStatus::done;
 }
 
+/// They came to `publish` after its release, so none takes an abbreviation from an older flag.
+std::vector<Option> publish_check_options() {
+  std::vector<Option> options =
+      concat({{index_flag::check, index_flag::ignore, shared_flag::with, shared_flag::site_packages}, audit_options()});
+  for (Option& option : options) option.details.yields_abbreviations = true;
+  return options;
+}
+
+PublishCheck publish_check_from(const Arguments& arguments) {
+  return {.audit = {.manifest = manifest_sources(arguments),
+                    .installed = installed_in_site_packages(arguments),
+                    .check_isa = !arguments[shared_flag::any_isa]},
+          .ignored = parse_ignored_codes(arguments[index_flag::ignore]),
+          .is_fatal = arguments[index_flag::check]};
+}
+
 ExitStatus run_index_publish(const Arguments& arguments) {
   for (const std::string& path : arguments[index_flag::wheels]) refuse_address(path, "a wheel");
-  publish_wheels(arguments[index_flag::wheels], stores_from(arguments), publish_options_from(arguments));
+  publish_wheels(arguments[index_flag::wheels], stores_from(arguments), publish_options_from(arguments),
+                 publish_check_from(arguments));
   return ExitStatus::done;
+}
+
+ExitStatus run_index_pages(const Arguments& arguments) {
+  using namespace pages_flag;
+  if (arguments[reason] && arguments[yank].empty()) refuse("`--reason` needs `--yank`");
+  PagesJob job{
+      .stores = stores_from(arguments), .projects = arguments[projects], .options = page_options_from(arguments)};
+  for (const std::string& files : arguments[yank])
+    job.yanks.push_back(parse_yank_rule(files, arguments[reason].value_or("")));
+  for (const std::string& files : arguments[unyank]) job.yanks.push_back(parse_yank_rule(files, std::nullopt));
+  // The work is waiting for replies, so the number of cores is no guide.
+  set_job_count(arguments[jobs].value_or(16));
+  return write_index_pages(job);
+}
+
+void require_usable_hotfix(EditOptions edit) {
+  const std::optional<std::string> build_tag = std::exchange(edit.build_tag, std::nullopt);
+  if (edit.empty())
+    refuse("say what to edit: `--library`, `--set-requirement`, `--local-version`, `--plat` or `--patch`");
+  if (!build_tag) return;
+  if (build_tag->empty()) refuse("installers do not prefer a wheel without a build tag; give `--build-tag` a number");
+  if (edit.local_version || !edit.platforms.empty()) {
+    refuse(
+        "`--local-version` and `--plat` give a wheel a new name already, and `--build-tag` would not make installers "
+        "prefer it: they compare versions and platforms first");
+  }
 }
 
 ExitStatus run_index_hotfix(const Arguments& arguments) {
@@ -75,8 +134,8 @@ ExitStatus run_index_hotfix(const Arguments& arguments) {
   read_injection_options(arguments, job.edit);
   read_change_options(arguments, job.edit);
   read_audit_options(arguments, job.edit);
-  if (job.edit.empty())
-    refuse("say what to edit: `--library`, `--set-requirement`, `--local-version`, `--plat` or `--patch`");
+  require_usable_hotfix(job.edit);
+  job.edit.tags_only_changed_wheels = true;
   PackageIndex index = index_from(arguments);
   FileFilter filter = filter_from(arguments);
   filter.sources = false;
@@ -117,22 +176,37 @@ Command index_publish_command() {
   return {.name = "publish",
           .summary = "Upload wheels and their metadata to S3-compatible stores.",
           .examples =
-              {"truewheel index publish --store https://s3.example.org/bucket/whl --acl public-read wheelhouse/*.whl"},
-          .options = concat({{index_flag::wheels}, store_options(), network_options()}),
+              {"truewheel index publish --store https://s3.example.org/bucket/whl --acl public-read wheelhouse/*.whl",
+               "truewheel index publish --store https://s3.example.org/bucket/whl --check --pages wheelhouse/*.whl"},
+          .options = concat({{index_flag::wheels}, publish_options(), publish_check_options(), network_options()}),
           .run = run_index_publish};
+}
+
+Command index_pages_command() {
+  using namespace pages_flag;
+  return {
+      .name = "pages",
+      .summary = "Write an index's pages from the files that its store holds.",
+      .examples = {"truewheel index pages --store https://s3.example.org/bucket/whl --acl public-read",
+                   "truewheel index pages --store https://s3.example.org/bucket/whl --yank 'torch==2.14.0' "
+                   "--reason 'It lacks libnuma'"},
+      .options = concat({{projects}, store_options(), page_options(), {yank, reason, unyank, jobs}, network_options()}),
+      .run = run_index_pages};
 }
 
 Command index_hotfix_command() {
   return {.name = "hotfix",
           .summary = "Fetch published wheels, edit them and publish them again, one at a time.",
           .examples = {"truewheel index hotfix -i https://example.org/whl 'torch==2.14.0' --set-requirement "
-                       "triton==3.6.0 --store https://s3.example.org/bucket/whl --acl public-read --overwrite"},
+                       "triton==3.6.0 --store https://s3.example.org/bucket/whl --acl public-read --overwrite",
+                       "truewheel index hotfix -i https://example.org/whl 'torch==2.14.0' --set-requirement "
+                       "triton==3.6.0 --store https://s3.example.org/bucket/whl --build-tag 1 --pages"},
           .options = concat({{index_flag::requirements, index_flag::keep_in},
                              index_options(),
                              injection_options(),
                              change_options(),
                              audit_options(),
-                             store_options(),
+                             publish_options(),
                              network_options()}),
           .run = run_index_hotfix};
 }
@@ -143,7 +217,7 @@ Command index_command() {
   return {.name = "index",
           .summary = "Work with published wheels, in package indexes and S3-compatible stores.",
           .subcommands = {index_list_command(), index_links_command(), index_fetch_command(), index_publish_command(),
-                          index_hotfix_command()}};
+                          index_pages_command(), index_hotfix_command()}};
 }
 
 }  // namespace truewheel

@@ -1,6 +1,8 @@
 #include "cli/options/network.h"
 
+#include "base/errors/error.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
@@ -30,7 +32,25 @@ constexpr ValueList acls{"--acl", "[NAME=]ACL", "A canned ACL such as public-rea
 constexpr Switch overwrite{"--overwrite", "Allow published objects to be replaced"};
 constexpr Number part_size{"--part-size", "MIB", "Send larger wheels in parts of this size (default 64)", 5, 5000};
 constexpr Switch dry_run{"--dry-run", "Do everything but upload"};
+constexpr OptionalValue backup{"--backup",
+                               "PREFIX",
+                               "With --overwrite, keep replaced wheels in this folder, given from that of --store",
+                               {.yields_abbreviations = true}};
+constexpr Switch pages{"--pages", "Keep the index's pages up to date, wheel by wheel", {.yields_abbreviations = true}};
 }  // namespace store_flag
+
+namespace page_flag {
+constexpr OptionalValue folder{"--pages-folder",
+                               "DIR",
+                               "Where the pages are, from the folder of --store, such as ../simple (default: there)",
+                               {.yields_abbreviations = true}};
+constexpr OptionalValue cache_control{"--cache-control",
+                                      "VALUE",
+                                      "The pages' Cache-Control (default: what a page has, else no-cache)",
+                                      {.yields_abbreviations = true}};
+constexpr Switch hash_missing{
+    "--hash-missing", "Read the files that have no SHA-256 in the store, to list one", {.yields_abbreviations = true}};
+}  // namespace page_flag
 
 std::vector<std::string> globs_from(const Arguments& arguments, const ValueList& option) {
   std::vector<std::string> globs;
@@ -75,16 +95,45 @@ FileFilter filter_from(const Arguments& arguments) {
 }
 
 std::vector<Option> store_options() {
-  return {store_flag::stores, store_flag::acls, store_flag::overwrite, store_flag::part_size, store_flag::dry_run};
+  return {store_flag::stores, store_flag::acls, store_flag::dry_run};
 }
 
 std::vector<Store> stores_from(const Arguments& arguments) {
   return configure_stores(arguments[store_flag::stores], arguments[store_flag::acls], http_options_from(arguments));
 }
 
+std::vector<Option> page_options() {
+  return {page_flag::folder, page_flag::cache_control, page_flag::hash_missing};
+}
+
+PageOptions page_options_from(const Arguments& arguments) {
+  PageOptions options{.folder = arguments[page_flag::folder].value_or(""),
+                      .hash_missing = arguments[page_flag::hash_missing],
+                      .dry_run = arguments[store_flag::dry_run]};
+  if (const std::optional<std::string> typed = arguments[page_flag::cache_control]) {
+    const std::string value(trim(*typed));
+    if (value.empty() || !is_ascii(value) || on_one_line(value) != value) {
+      refuse("`--cache-control` must be one line of ASCII, such as `max-age=60`");
+    }
+    options.cache_control = value;
+  }
+  return options;
+}
+
+std::vector<Option> publish_options() {
+  using namespace store_flag;
+  return concat({store_options(), {overwrite, backup, part_size, pages}, page_options()});
+}
+
 PublishOptions publish_options_from(const Arguments& arguments) {
   PublishOptions options{.overwrite = arguments[store_flag::overwrite], .dry_run = arguments[store_flag::dry_run]};
   if (const auto mebibytes = arguments[store_flag::part_size]) options.part_size = uint64_t{*mebibytes} << 20;
+  options.backup = arguments[store_flag::backup];
+  if (options.backup && !options.overwrite) refuse("`--backup` needs `--overwrite`, without which nothing is replaced");
+  if (arguments[store_flag::pages]) options.pages = page_options_from(arguments);
+  for (const Option& option : page_options()) {
+    if (!options.pages && arguments.count(option) > 0) refuse("`{}` needs `--pages`", option.key());
+  }
   return options;
 }
 

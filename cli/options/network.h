@@ -5,7 +5,7 @@
 
 #include "cli/parser/option.h"
 #include "remote/index/package_index.h"
-#include "remote/store/publish.h"
+#include "remote/publish/destination.h"
 
 namespace truewheel {
 
@@ -22,8 +22,16 @@ std::vector<Option> index_options();
 PackageIndex index_from(const Arguments& arguments);
 FileFilter filter_from(const Arguments& arguments);
 
+/// `--store`, `--acl` and `--dry-run`.
 std::vector<Option> store_options();
 std::vector<Store> stores_from(const Arguments& arguments);
+
+/// How pages are written.
+std::vector<Option> page_options();
+PageOptions page_options_from(const Arguments& arguments);
+
+/// Those of the stores and the pages, and how wheels are sent.
+std::vector<Option> publish_options();
 PublishOptions publish_options_from(const Arguments& arguments);
 
 }  // namespace truewheel

@@ -1,12 +1,14 @@
 #include "remote/hotfix/hotfix.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "base/log/log.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "remote/hotfix/build_tags.h"
 #include "repair/compare/difference.h"
 #include "repair/flow/edit_job.h"
 
@@ -79,7 +81,27 @@ void keep_copy(const Publication& edited, const std::string& folder) {
   copy.commit();
 }
 
-void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile& listed, Tally& tally) {
+/// What each store has, once it is clear that the edited wheel may go to all of them.
+std::vector<UploadState> allowed_states(const Hotfix& hotfix, const std::deque<Destination>& destinations,
+                                        const Publication& edited, const std::string& fetched_sha256,
+                                        ScratchFolder& scratch) {
+  std::vector<UploadState> states;
+  for (const Destination& destination : destinations) {
+    const Store& store = destination.store();
+    const UploadState& state = states.emplace_back(destination.state_of(edited));
+    if (state.wheel == Presence::different) {
+      if (hotfix.edit.build_tag && !hotfix.publishing.overwrite) {
+        fail("store {} already has a different `{}`; choose a higher `--build-tag`", store.name, edited.name);
+      }
+      require_same_origin(hotfix, store, edited, fetched_sha256, scratch);
+    }
+    if (state.replaces() && !hotfix.publishing.overwrite) fail("{}", destination.describe_conflict(state, edited));
+  }
+  return states;
+}
+
+void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile& listed,
+               std::deque<Destination>& destinations, Tally& tally) {
   const auto holds_it = [&](const Store& store) { return find_object(store, listed.name).has_value(); };
   if (std::ranges::none_of(hotfix.stores, holds_it)) {
     log_warning("no store holds `{}`, so the file that the index serves is not replaced; check the folder in `--store`",
@@ -94,19 +116,16 @@ void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile
     tally.pages_are_stale = true;
     return true;
   });
-  const Publication edited = prepare_publication(edit_in_scratch(path, hotfix.edit, scratch));
+  Publication edited = prepare_publication(edit_in_scratch(path, hotfix.edit, scratch));
+  // A new name must not bring back what was yanked.
+  if (edited.name != listed.name) edited.yanked = listed.yanked;
   const auto& [origin, sha256] = tally.results.try_emplace(edited.name, listed.name, edited.sha256).first->second;
   if (sha256 != edited.sha256) fail("both this wheel and `{}` would be published as `{}`", origin, edited.name);
 
-  std::vector<UploadState> states;
-  for (const Store& store : hotfix.stores) {
-    const UploadState& state = states.emplace_back(upload_state(store, edited));
-    if (state.wheel == Presence::different) require_same_origin(hotfix, store, edited, fetched_sha256, scratch);
-    if (state.replaces() && !hotfix.publishing.overwrite) fail("{}", describe_conflict(state, edited));
-  }
+  const std::vector<UploadState> states = allowed_states(hotfix, destinations, edited, fetched_sha256, scratch);
   if (hotfix.keep_in) keep_copy(edited, *hotfix.keep_in);
   if (edited.sha256 != fetched_sha256) tally.pages_are_stale = true;
-  for (const UploadState& state : states) upload_missing(state, edited, hotfix.publishing);
+  for (size_t i = 0; i < states.size(); ++i) destinations[i].publish(edited, states[i]);
   if (std::ranges::all_of(states, &UploadState::complete)) {
     ++tally.in_place;
   } else {
@@ -114,7 +133,8 @@ void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile
   }
 }
 
-void log_summary(const Tally& tally, bool dry_run) {
+void log_summary(const Tally& tally, const Hotfix& hotfix) {
+  const bool dry_run = hotfix.publishing.dry_run;
   log_info("{} {}, {} already in every store, {} failed.", counted(tally.sent, "wheel", "wheels"),
            dry_run ? "would be published" : "published", tally.in_place, tally.failed.size());
   if (!tally.failed.empty()) {
@@ -126,28 +146,31 @@ void log_summary(const Tally& tally, bool dry_run) {
   }
   if (dry_run) {
     log_info("This was a dry run: nothing was uploaded.");
-  } else if (tally.pages_are_stale || tally.sent > 0) {
-    log_info("The index's pages need rebuilding: until then, installers refuse a wheel whose hash has changed.");
+  } else if (!hotfix.publishing.pages && (tally.pages_are_stale || tally.sent > 0)) {
+    log_info("The index's pages need rebuilding: until then, installers {}. `truewheel index pages` does that.",
+             hotfix.edit.build_tag ? "do not see the new wheels" : "refuse a wheel whose hash has changed");
   }
 }
 
 }  // namespace
 
-ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, const std::vector<ListedFile>& wheels) {
+ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, std::vector<ListedFile> wheels) {
+  if (hotfix.edit.build_tag) wheels = wheels_to_outrank(wheels, *hotfix.edit.build_tag);
   if (hotfix.keep_in) make_folders(*hotfix.keep_in);
   // Wrong keys or a wrong address should show before the first gigabyte is fetched.
-  for (const Store& store : hotfix.stores) require_bucket(store);
+  std::deque<Destination> destinations = open_destinations(hotfix.stores, hotfix.publishing);
   Tally tally;
   for (size_t i = 0; i < wheels.size(); ++i) {
     log_info("[{}/{}] {}", i + 1, wheels.size(), wheels[i].name);
     try {
-      fix_wheel(hotfix, index, wheels[i], tally);
+      fix_wheel(hotfix, index, wheels[i], destinations, tally);
     } catch (const Error& error) {
       log_line(LogLevel::error, error.what());
       tally.failed.push_back(wheels[i].name);
     }
   }
-  log_summary(tally, hotfix.publishing.dry_run);
+  std::ranges::for_each(destinations, &Destination::finish);
+  log_summary(tally, hotfix);
   return tally.failed.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 

@@ -9,7 +9,7 @@
 
 #include "bundler/plan/edit_plan.h"
 #include "remote/index/package_index.h"
-#include "remote/store/publish.h"
+#include "remote/publish/destination.h"
 
 namespace truewheel {
 
@@ -21,6 +21,6 @@ struct Hotfix {
 };
 
 /// A wheel that fails does not stop the others. Ends with a summary.
-ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, const std::vector<ListedFile>& wheels);
+ExitStatus run_hotfix(const Hotfix& hotfix, const PackageIndex& index, std::vector<ListedFile> wheels);
 
 }  // namespace truewheel

@@ -61,6 +61,7 @@ void add_file(ListedFile file, const std::string& base, const std::string& link,
   if (!url) return;
   const size_t fragment = std::min(url->find('#'), url->size());
   file.url = url->substr(0, fragment);
+  file.href = trim(std::string_view(link).substr(0, link.find('#')));
   if (file.hash.empty() && fragment < url->size()) file.hash = hash_in(url->substr(fragment + 1));
   if (file.name.empty()) file.name = name_in(file.url);
   if (!is_plain_relative_path(file.name) || has_text(file.name, "/")) return;
@@ -74,6 +75,8 @@ ListedFile describe_anchor(const HtmlTag& anchor) {
   for (const auto& [name, value] : anchor.attributes) {
     if (name == "data-requires-python") file.requires_python = value;
     if (name == "data-yanked") file.yanked = value;
+    if (name == "data-size") file.size = parse_unsigned(value);
+    if (name == "data-upload-time") file.upload_time = value;
     const bool about_metadata = name == "data-core-metadata" || name == "data-dist-info-metadata";
     if (about_metadata && !file.metadata && lowercase(value) != "false") file.metadata = hash_in(value);
   }
@@ -103,7 +106,9 @@ ListedHash hash_of(const PageJson& hashes) {
 ListedFile describe_entry(const PageJson& entry) {
   ListedFile file{.name = text_of(field(entry, "filename")),
                   .hash = hash_of(field(entry, "hashes")),
-                  .requires_python = text_of(field(entry, "requires-python"))};
+                  .requires_python = text_of(field(entry, "requires-python")),
+                  .upload_time = text_of(field(entry, "upload-time"))};
+  if (const PageJson& size = field(entry, "size"); size.is_number_unsigned()) file.size = size.get<uint64_t>();
   if (const PageJson& yanked = field(entry, "yanked"); yanked.is_string() || yanked == true) {
     file.yanked = text_of(yanked);
   }
@@ -127,7 +132,10 @@ std::vector<ListedFile> parse_html_page(std::string_view text, const std::string
     const auto link = tag.attributes.find("href");
     if (link == tag.attributes.end()) return;
     if (tag.name == "base" && !base) base = resolve(url, link->second);
-    if (tag.name == "a") add_file(describe_anchor(tag), base.value_or(url), link->second, files);
+    if (tag.name != "a") return;
+    const size_t place = files.size();
+    add_file(describe_anchor(tag), base.value_or(url), link->second, files);
+    if (base && place < files.size()) files[place].href = files[place].url;
   });
   return files;
 }

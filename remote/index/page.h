@@ -1,6 +1,7 @@
 // A project's page in a package index, as HTML (PEP 503) or JSON (PEP 691). Pure functions over text.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ struct ListedFile {
   std::string requires_python;
   std::optional<std::string> yanked;   // The reason, which may be empty (PEP 592).
   std::optional<ListedHash> metadata;  // Set when `url` plus `.metadata` is served (PEP 658).
+  std::optional<uint64_t> size;        // PEP 700, as is the next.
+  std::string upload_time;
+  std::string href;  // The link as the page has it, without a fragment. Under a `<base>`, it is `url`.
 
   /// The address to pass on to others: without the login, and with the hash as its fragment.
   std::string link() const;

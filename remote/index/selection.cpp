@@ -66,6 +66,15 @@ std::optional<Version> version_of(const ListedFile& file, const std::string& pro
   return std::nullopt;
 }
 
+std::optional<std::string> project_of_file(const std::string& file_name) {
+  const ListedFile file{.name = file_name};
+  for (size_t dash = file_name.find('-'); dash != std::string::npos; dash = file_name.find('-', dash + 1)) {
+    const std::string_view name = std::string_view(file_name).substr(0, dash);
+    if (is_valid_name(name) && version_of(file, normal_name(name))) return normal_name(name);
+  }
+  return std::nullopt;
+}
+
 std::vector<ListedFile> select_files(const std::vector<ListedFile>& page, const Requirement& requirement,
                                      const FileFilter& filter) {
   std::vector<Candidate> candidates;

@@ -28,6 +28,9 @@ inline bool is_wheel(const ListedFile& file) {
 /// Nothing unless the file is a wheel or a source distribution of `project`, which is a normalised name.
 std::optional<Version> version_of(const ListedFile& file, const std::string& project);
 
+/// The normalised name of the project that has a wheel or a source distribution of this name; else nothing.
+std::optional<std::string> project_of_file(const std::string& file_name);
+
 /// Oldest version first, then by name, each name once. Finding none is an error that says what the page does have.
 std::vector<ListedFile> select_files(const std::vector<ListedFile>& page, const Requirement& requirement,
                                      const FileFilter& filter);

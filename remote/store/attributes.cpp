@@ -61,6 +61,12 @@ Fields attributes_to_keep(const Store& store, const std::string& object) {
   if (!stored) return {};
   Fields kept = stored->headers;
   std::erase_if(kept, [](const auto& header) { return header.second.empty() || !outlives_the_bytes(header.first); });
+  kept.merge(acl_like(store, object));
+  return kept;
+}
+
+Fields acl_like(const Store& store, const std::string& object) {
+  Fields kept;
   if (!store.acl.empty()) return kept;
   const std::optional<std::string> acl = read_acl(store, object);
   if (!acl) {
@@ -72,9 +78,9 @@ Fields attributes_to_keep(const Store& store, const std::string& object) {
   return kept;
 }
 
-bool apply_acl(const Store& store, const std::string& object, bool dry_run) {
-  if (store.acl.empty() || read_acl(store, object) == store.acl) return false;
-  if (dry_run) return true;
+AclChange apply_acl(const Store& store, const std::string& object, bool dry_run) {
+  if (store.acl.empty() || read_acl(store, object) == store.acl) return AclChange::none;
+  if (dry_run) return AclChange::made;
   const MemorySource nothing("");
   const StoreRequest request{.method = "PUT",
                              .object = object,
@@ -82,12 +88,9 @@ bool apply_acl(const Store& store, const std::string& object, bool dry_run) {
                              .headers = {{acl_header, store.acl}},
                              .body = &nothing};
   const HttpReply reply = send_to_store(store, request);
-  if (reply.status == not_implemented) {
-    log_warning("store {} does not implement ACLs, so `{}` was not made {}", store.name, object, store.acl);
-    return false;
-  }
+  if (reply.status == not_implemented) return AclChange::unsupported;
   if (!reply.succeeded()) fail_with_reply(store, request, reply);
-  return true;
+  return AclChange::made;
 }
 
 }  // namespace truewheel

@@ -13,7 +13,12 @@ constexpr const char* acl_header = "x-amz-acl";
 /// The ACL is left out when the user chose one. One that cannot be read or repeated gets a warning.
 Fields attributes_to_keep(const Store& store, const std::string& object);
 
-/// Gives an existing object the ACL that the user chose, if any. Returns whether that is a change.
-bool apply_acl(const Store& store, const std::string& object, bool dry_run);
+/// The same, of the ACL alone: the header with which a new object is as readable as `object`.
+Fields acl_like(const Store& store, const std::string& object);
+
+enum class AclChange { none, made, unsupported };
+
+/// Gives an existing object the ACL that the user chose, if any.
+AclChange apply_acl(const Store& store, const std::string& object, bool dry_run);
 
 }  // namespace truewheel

@@ -9,12 +9,11 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "remote/http/download.h"
+#include "remote/store/object_list.h"
 #include "remote/store/store_errors.h"
 
 namespace truewheel {
 namespace {
-
-constexpr uint64_t max_reply_size = 1 << 20;
 
 /// Divides `NAME=value`. Without a name, the whole text is the value.
 std::pair<std::string, std::string> split_name(std::string_view text) {
@@ -62,7 +61,7 @@ void set_acl(std::vector<Store>& stores, const std::string& text) {
 HttpRequest http_request(const Store& store, const StoreRequest& request) {
   RequestToSign signable{.method = request.method,
                          .host = store.folder.host,
-                         .path = store.folder.path + percent_encode(request.object),
+                         .path = store.folder.path + percent_encode(request.object, "/"),
                          .query = canonical_query(request.query),
                          .headers = request.headers,
                          .sha256 = request.sha256};
@@ -72,14 +71,17 @@ HttpRequest http_request(const Store& store, const StoreRequest& request) {
           .sign = [&store,
                    signable] { return signed_headers(signable, store.credentials, store.region, std::time(nullptr)); },
           .body = request.body,
-          .max_size = max_reply_size,
-          .find_fault = [method = request.method](const HttpReply& reply) { return passing_fault_of(method, reply); }};
+          .max_size = request.max_size,
+          .find_fault =
+              [method = request.method, brings_object = request.brings_object](const HttpReply& reply) {
+                return brings_object && reply.succeeded() ? fault_in_object(reply) : passing_fault_of(method, reply);
+              }};
 }
 
 }  // namespace
 
 std::string Store::url(const std::string& object) const {
-  return fmt::format("{}://{}{}{}", folder.scheme, folder.host, folder.path, percent_encode(object));
+  return fmt::format("{}://{}{}{}", folder.scheme, folder.host, folder.path, percent_encode(object, "/"));
 }
 
 std::vector<Store> configure_stores(const std::vector<std::string>& addresses, const std::vector<std::string>& acls,
@@ -111,7 +113,7 @@ std::vector<Store> configure_stores(const std::vector<std::string>& addresses, c
 HttpReply send_to_store(const Store& store, const StoreRequest& request) {
   HttpReply reply =
       with_context("store " + store.name, [&] { return http_send(http_request(store, request), store.http); });
-  if (reply.succeeded()) reply.fault = error_code_of(reply);
+  if (reply.succeeded() && !request.brings_object) reply.fault = error_code_of(reply);
   return reply;
 }
 
@@ -136,8 +138,13 @@ std::optional<StoredObject> find_object(const Store& store, const std::string& o
   // The reply to a HEAD has no error code. If the keys have expired since the start, a GET says so.
   if (reply.status == 400 || reply.status == 403) require_bucket(store);
   if (!reply.succeeded()) fail_with_reply(store, request, reply);
+  return object_described_by(reply);
+}
+
+StoredObject object_described_by(const HttpReply& reply) {
   return StoredObject{.size = reply.announced_size().value_or(0),
                       .sha256 = lowercase(reply.header(checksum_header)),
+                      .etag = bare_etag(reply.header("etag")),
                       .headers = {reply.headers.begin(), reply.headers.end()}};
 }
 

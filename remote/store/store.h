@@ -35,6 +35,9 @@ struct StoreRequest {
   Fields headers;
   const ByteSource* body = nullptr;
   std::string sha256;  // Of the body, in hex; computed when empty.
+  /// The body of a success is an object's own bytes, which may look like a web page or an error.
+  bool brings_object = false;
+  uint64_t max_size = 1 << 20;  // Of the reply.
 };
 
 /// The reply, whatever its status. One that holds an error has not `succeeded`, even with status 200.
@@ -48,6 +51,7 @@ constexpr const char* checksum_header = "x-amz-meta-checksum-sha256";
 struct StoredObject {
   uint64_t size = 0;
   std::string sha256;  // From `checksum_header`; empty when the object has none.
+  std::string etag;    // Without quotes.
   Fields headers;
 };
 
@@ -55,6 +59,7 @@ struct StoredObject {
 void require_bucket(const Store& store);
 
 std::optional<StoredObject> find_object(const Store& store, const std::string& object);
+StoredObject object_described_by(const HttpReply& reply);
 /// Returns the SHA-256, in hex, of what was written to `path`. `size` is what `find_object` gave.
 std::string download_object(const Store& store, const std::string& object, uint64_t size, const std::string& path);
 

@@ -101,6 +101,16 @@ std::string passing_fault_of(const std::string& method, const HttpReply& reply) 
   return (method == "GET" || method == "POST") && is_cut_xml(reply) ? "the reply is cut short" : "";
 }
 
+std::string fault_in_object(const HttpReply& reply) {
+  if (reply.header("etag").empty()) return is_web_page(reply.body) ? web_page_fault : "the reply is not an object";
+  return "";
+}
+
+bool met_a_change(const HttpReply& reply) {
+  const std::string code = error_code_of(reply);
+  return reply.status == 412 || code == "PreconditionFailed" || code == "NoSuchKey" || code == write_conflict_code;
+}
+
 std::string explain_reply(const Store& store, const HttpReply& reply) {
   const std::string text = error_code_of(reply).empty() ? reply.outcome() : fmt::format("status {}", reply.status);
   std::string reason;

@@ -20,6 +20,12 @@ std::string error_code_of(const HttpReply& reply);
 /// Why to send the same request again, whatever the status says; empty when there is no such reason.
 std::string passing_fault_of(const std::string& method, const HttpReply& reply);
 
+/// The same for a success that should bring the bytes of an object.
+std::string fault_in_object(const HttpReply& reply);
+
+/// Whether a conditional request failed because the object is no longer as it was seen.
+bool met_a_change(const HttpReply& reply);
+
 /// The status and the store's own explanation, less any credentials that it repeats, then advice on a new line.
 std::string explain_reply(const Store& store, const HttpReply& reply);
 

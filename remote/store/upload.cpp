@@ -1,23 +1,17 @@
-// https://docs.aws.amazon.com/AmazonS3/latest/userguide/mpuoverview.html
 #include "remote/store/upload.h"
-
-#include <algorithm>
 
 #include "base/bytes/digest.h"
 #include "base/bytes/extent.h"
 #include "base/log/log.h"
-#include "base/system/parallel.h"
-#include "base/system/scratch.h"
-#include "base/text/escapes.h"
 #include "base/text/text.h"
 #include "remote/http/retries.h"
 #include "remote/store/attributes.h"
+#include "remote/store/object_list.h"
+#include "remote/store/parts.h"
 #include "remote/store/store_errors.h"
 
 namespace truewheel {
 namespace {
-
-constexpr uint64_t max_parts = 10'000;
 
 Fields object_headers(const Store& store, const Upload& upload) {
   Fields headers = upload.attributes;
@@ -64,6 +58,7 @@ enum class Commit {
 
 /// Sends the request that makes the object appear.
 Commit commit(const Store& store, const Upload& upload, StoreRequest request, bool may_start_again = false) {
+  if (upload.before_it_appears) upload.before_it_appears();
   if (!upload.replace) request.headers["if-none-match"] = "*";
   const HttpReply reply = send_to_store(store, request);
   if (reply.succeeded()) {
@@ -84,95 +79,63 @@ Commit commit(const Store& store, const Upload& upload, StoreRequest request, bo
   fail_with_reply(store, request, reply);
 }
 
-void upload_whole(const Store& store, const Upload& upload) {
+StoreRequest whole_upload_request(const Store& store, const Upload& upload) {
   Fields headers = object_headers(store, upload);
   headers["x-amz-checksum-sha256"] = base64_of_sha256(upload.sha256);
-  commit(
-      store, upload,
-      {.method = "PUT", .object = upload.object, .headers = headers, .body = &upload.bytes, .sha256 = upload.sha256});
+  return {.method = "PUT", .object = upload.object, .headers = headers, .body = &upload.bytes, .sha256 = upload.sha256};
 }
 
-std::string begin_parts(const Store& store, const Upload& upload) {
-  const MemorySource nothing("");
-  const StoreRequest request{.method = "POST",
-                             .object = upload.object,
-                             .query = {{"uploads", ""}},
-                             .headers = object_headers(store, upload),
-                             .body = &nothing};
-  const HttpReply reply = send_to_store(store, request);
-  std::string id = xml_field(reply.body, "InitiateMultipartUploadResult", "UploadId");
-  if (!reply.succeeded() || id.empty()) fail_with_reply(store, request, reply);
-  return id;
-}
-
-/// Returns the list of parts that completes the upload.
-std::string send_parts(const Store& store, const Upload& upload, const std::string& id, uint64_t part_size) {
-  std::vector<std::string> entries((upload.bytes.size() + part_size - 1) / part_size);
-  Progress progress(fmt::format("sending {} to {}", upload.object, store.name), upload.bytes.size());
+Commit upload_in_parts(const Store& store, const Upload& upload, uint64_t part_size, bool may_start_again) {
   const bool with_md5 = has_md5();
-  parallel_for(entries.size(), [&](size_t i) {
-    const uint64_t offset = i * part_size;
-    const ExtentSource part({&upload.bytes, offset, std::min(part_size, upload.bytes.size() - offset)});
-    StoreRequest request{.method = "PUT",
-                         .object = upload.object,
-                         .query = {{"partNumber", std::to_string(i + 1)}, {"uploadId", id}},
-                         .body = &part};
+  const auto send_part = [&](StoreRequest request, uint64_t offset, uint64_t size) {
+    const ExtentSource part({&upload.bytes, offset, size});
+    request.body = &part;
     // A bucket with Object Lock takes no part without it.
     if (with_md5) request.headers["content-md5"] = standard_base64(digest_of(part, "md5"));
     const HttpReply reply = send_to_store(store, request);
     if (!reply.succeeded() || reply.header("etag").empty()) fail_with_reply(store, request, reply);
-    entries[i] = fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", i + 1,
-                             escape_markup(reply.header("etag")));
-    progress.advance(part.size());
-  });
-  return fmt::format(
-      R"(<CompleteMultipartUpload xmlns="http://s3.amazonaws.com/doc/2006-03-01/">{}</CompleteMultipartUpload>)",
-      join(entries, ""));
-}
-
-/// A store keeps the parts of an unfinished upload, and charges for them, until it is told to discard them.
-void discard_parts(const Store& store, const std::string& object, const std::string& id) {
-  try {
-    const StoreRequest request{.method = "DELETE", .object = object, .query = {{"uploadId", id}}};
-    const HttpReply reply = send_to_store(store, request);
-    if (!reply.succeeded() && reply.status != 404) fail_with_reply(store, request, reply);
-  } catch (const Error& error) {
-    log_warning("the parts of upload `{}` are still in the store: {}", id, error.what());
-  }
-}
-
-Commit upload_in_parts(const Store& store, const Upload& upload, uint64_t part_size, bool may_start_again) {
-  const std::string id = begin_parts(store, upload);
-  const OnInterrupt on_interrupt([&] {
-    Store hurried = store;
-    hurried.http = {.retries = 1, .timeout_seconds = 5};
-    discard_parts(hurried, upload.object, id);
-  });
-  try {
-    const std::string list = send_parts(store, upload, id, part_size);
+    return reply.header("etag");
+  };
+  Commit result = Commit::done;
+  const auto join_parts = [&](const StoreRequest& request) {
     // The store checks each part, but not that together they have the checksum that it records.
     if (to_hex(digest_of(upload.bytes)) != upload.sha256) fail("`{}` changed while it was being sent", upload.object);
-    const MemorySource body(list);
-    const StoreRequest complete{.method = "POST", .object = upload.object, .query = {{"uploadId", id}}, .body = &body};
-    const Commit result = commit(store, upload, complete, may_start_again);
-    if (result != Commit::done) discard_parts(store, upload.object, id);
-    return result;
-  } catch (...) {
-    discard_parts(store, upload.object, id);
-    throw;
-  }
+    result = commit(store, upload, request, may_start_again);
+    return result == Commit::done;
+  };
+  write_in_parts(store, {.object = upload.object,
+                         .headers = object_headers(store, upload),
+                         .size = upload.bytes.size(),
+                         .part_size = part_size,
+                         .progress_label = fmt::format("sending {} to {}", upload.object, store.name),
+                         .make_part = send_part,
+                         .join = join_parts});
+  return result;
 }
 
 }  // namespace
 
 void upload_object(const Store& store, const Upload& upload, uint64_t part_size) {
-  if (upload.bytes.size() <= part_size) return upload_whole(store, upload);
-  part_size = std::max(part_size, (upload.bytes.size() + max_parts - 1) / max_parts);
+  if (upload.bytes.size() <= part_size) {
+    commit(store, upload, whole_upload_request(store, upload));
+    return;
+  }
   for (unsigned tries = 1;; ++tries) {
     if (upload_in_parts(store, upload, part_size, tries <= store.http.retries) != Commit::start_again) return;
     log_warning("store {}: another write to `{}` got in the way; sending its parts again", store.name, upload.object);
     pause_after(tries);
   }
+}
+
+Swap swap_object(const Store& store, const Upload& upload, const std::string& etag) {
+  StoreRequest request = whole_upload_request(store, upload);
+  request.headers[etag.empty() ? "if-none-match" : "if-match"] = etag.empty() ? "*" : "\"" + etag + "\"";
+  const HttpReply reply = send_to_store(store, request);
+  if (reply.succeeded()) return {Swap::done, bare_etag(reply.header("etag"))};
+  if (met_a_change(reply)) return {Swap::outdated};
+  const bool may_be_the_name = reply.status == 400 || reply.status == 405 || reply.status == 501;
+  if (upload.object.ends_with('/') && may_be_the_name && reply.fault.empty()) return {Swap::name_refused};
+  fail_with_reply(store, request, reply);
 }
 
 }  // namespace truewheel

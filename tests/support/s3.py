@@ -51,6 +51,7 @@ def minio(folder, certificate=None):
     server = Server(certificate)
     variables = {"HOME": str(folder), "MINIO_ROOT_USER": server.keys[0], "MINIO_ROOT_PASSWORD": server.keys[1]}
     variables |= {"MINIO_UPDATE": "off", "MINIO_CALLHOME_ENABLE": "off", "MINIO_BROWSER": "off"}
+    variables |= {"MINIO_DOMAIN": "localhost"}  # So that the host `BUCKET.localhost` names a bucket.
     options = ["--address", f"127.0.0.1:{server.port}", "--certs-dir", certificate.parent if certificate else folder]
     with (
         open(folder / "log", "w") as log,
@@ -89,6 +90,15 @@ class Bucket:
     def put(self, name, data, checksum=True):
         metadata = {"checksum-sha256": hashlib.sha256(data).hexdigest()} if checksum else {}
         self.client.put_object(Bucket=self.name, Key=f"whl/{name}", Body=data, Metadata=metadata)
+
+    def read(self, name):
+        return self.client.get_object(Bucket=self.name, Key=f"whl/{name}")["Body"].read()
+
+    def head(self, name):
+        return self.client.head_object(Bucket=self.name, Key=f"whl/{name}")
+
+    def delete(self, name):
+        self.client.delete_object(Bucket=self.name, Key=f"whl/{name}")
 
     def get(self, name):
         """The object's bytes, which must have the checksum that is recorded with them."""

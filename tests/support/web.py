@@ -85,6 +85,7 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(*action)
         else:
             status, headers, content = self.page() if self.path in site.pages else self.relay(body)
+            site.sent.append((line, 0 if self.command == "HEAD" else len(content)))
             self.close_connection = action in ("cut", "lose reply")
             if action == "damage":
                 content = content[:-1] + bytes([content[-1] ^ 1])
@@ -127,6 +128,7 @@ class Site(ThreadingHTTPServer):
     def __init__(self, behind=None, certificate=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.behind, self.pages, self.requests, self.faults = behind, {}, [], []
+        self.sent = []  # Each request that was served or relayed, with the size of the reply's body.
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         if certificate:

@@ -2,6 +2,7 @@ import os
 from dataclasses import dataclass
 
 import pytest
+from support.paged_index import PagedIndex
 from support.s3 import Bucket, minio
 from support.tool import truewheel
 from support.web import NO_PROXIES, Site, make_certificate
@@ -56,3 +57,9 @@ def stores(servers, certificate):
         flags = ["--store", front.url + aws.folder, "--store", f"R2={r2.server.url}{r2.folder}/"]
         env = aws.server.variables("AWS") | r2.server.variables("R2") | {"SSL_CERT_FILE": certificate}
         yield Stores(aws, r2, front, flags, env)
+
+
+@pytest.fixture
+def index(tmp_path, servers):
+    with Site(behind=servers[0].port) as front:
+        yield PagedIndex(tmp_path, Bucket(servers[0]), front)

@@ -2,6 +2,7 @@ import os
 
 from support.declared import examples
 from support.elf import library
+from support.paged_index import pure_wheel
 from support.tool import TRUEWHEEL, run
 from support.wheels import make_wheel, members_of, only_wheel, read_member
 
@@ -35,5 +36,16 @@ def test_the_examples_run(tmp_path, stores):
     assert (tmp_path / "patched/source/torch/loader.py").read_text() == "new\n"
     assert only_wheel(tmp_path / "published").read_bytes() == torch.read_bytes()
     assert only_wheel(tmp_path / "retagged").name in stores.r2.state()
+    assert torch.name.replace("-py3", "-1-py3") in stores.aws.state()
     (tmp_path / "fixed.zip").write_bytes(stores.r2.get(torch.name))
     assert "torch/lib/libnuma.so" in members_of(tmp_path / "fixed.zip")
+
+
+def test_the_examples_of_index_pages_run(tmp_path, index):
+    yanked, lifted = (
+        pure_wheel(tmp_path / "dist", "torch", "2.14.0+cpu", tag=f"{python}-none-any") for python in ("cp311", "cp312")
+    )
+    env = index.env | {"PATH": f"{TRUEWHEEL.parent}:{os.environ['PATH']}", "S3": index.url}
+    run("bash", "-euc", "".join(examples("index-pages.md", "sh")), cwd=tmp_path, env=env)
+    reasons = {name: file.get("yanked") for name, file in index.files("torch").items()}
+    assert reasons == {yanked.name: "It lacks libnuma", lifted.name: None}

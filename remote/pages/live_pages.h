@@ -1,0 +1,41 @@
+// Keeps a store's pages true while wheels are published to it.
+//
+// A wheel, its `.metadata` and the page cannot change at once. So the page first stops giving the hashes of a wheel
+// that is about to be replaced, and gives the new ones afterwards. Wherever a run is killed, no listed hash is false.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "remote/pages/project_page.h"
+
+namespace truewheel {
+
+/// The functions take the file name of a wheel, and print a line for each object that they write.
+class LivePages {
+ public:
+  LivePages(const Store& store, const PageOptions& options) : index_(store, options) {}
+
+  /// Does the slow part before anything is sent, and drops the hash of a removed file whose name is to be used again.
+  void prepare(const std::string& wheel);
+  void withdraw(const std::string& wheel);
+  /// Lists the wheel as the store now has it. With a `yank_reason`, as yanked.
+  void list(const std::string& wheel, const std::optional<std::string>& yank_reason = std::nullopt);
+  /// For a dry run, in which the store does not have the wheel.
+  void print_plan(const std::string& wheel) const;
+  void warn_of_unhashed() const;
+
+ private:
+  void update(const std::string& wheel, const PageChange& change, WrittenLines& lines);
+
+  StoredIndex index_;
+  std::map<std::string, ProjectPage> projects_;
+  std::set<std::string> in_root_;
+};
+
+/// The project whose page lists the wheel. Refuses a name that no installer would look for.
+std::string project_of_wheel(const std::string& wheel);
+
+}  // namespace truewheel

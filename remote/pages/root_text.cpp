@@ -1,0 +1,76 @@
+#include "remote/pages/root_text.h"
+
+#include "base/errors/error.h"
+#include "base/json/json.h"
+#include "base/text/escapes.h"
+#include "base/text/posix_path.h"
+#include "base/text/text.h"
+#include "formats/python/requirement.h"
+#include "remote/http/url.h"
+#include "remote/index/html.h"
+#include "remote/index/selection.h"
+
+namespace truewheel {
+namespace {
+
+std::string last_part_of_link(std::string_view href) {
+  href = href.substr(0, href.find_first_of("?#"));
+  if (href.ends_with("/index.html")) href.remove_suffix(std::string_view("index.html").size());
+  if (href.ends_with('/')) href.remove_suffix(1);
+  return percent_decode(base_name(href));
+}
+
+}  // namespace
+
+std::string project_in_link(const std::string& href) {
+  const std::string name = last_part_of_link(href);
+  return is_valid_name(name) && !project_of_file(name) ? normal_name(name) : "";
+}
+
+PageTexts root_texts(const RootListing& listing) {
+  std::string anchors;
+  Json projects = Json::array();
+  for (const std::string& project : listing.projects) {
+    anchors += fmt::format("<a href=\"{0}/\">{0}</a><br>\n", project);
+    projects.push_back({{"name", project}});
+  }
+  for (const std::string& href : listing.other_links) {
+    anchors += fmt::format("<a href=\"{}\">{}</a><br>\n", escape_markup(href),
+                           escape_markup(printable(last_part_of_link(href))));
+  }
+  const Json page{{"meta", {{"api-version", "1.1"}}}, {"projects", std::move(projects)}};
+  return {html_document("Projects", "1.1", anchors), json_text(page)};
+}
+
+RootListing parse_root_html(std::string_view html) {
+  RootListing listing;
+  for_each_html_tag(html, [&](const HtmlTag& tag) {
+    if (tag.name != "a" || !tag.attributes.contains("href")) return;
+    const std::string href = as_page_link(std::string(trim(tag.attributes.at("href"))));
+    const std::string project = project_in_link(href);
+    if (!project.empty()) listing.projects.insert(project);
+    if (is_http_url(href)) {
+      listing.other_links.insert(href);
+    } else if (project_of_file(last_part_of_link(href))) {
+      // The page serves `--find-links` too. Nothing would keep such a hash true, so it goes.
+      listing.other_links.insert(href.substr(0, href.find('#')));
+    }
+  });
+  return listing;
+}
+
+RootListing parse_root_json(std::string_view json) {
+  RootListing listing;
+  try {
+    const Json page = parse_json(json);
+    for (const Json& project : page.at("projects")) {
+      const auto name = project.at("name").get<std::string>();
+      if (is_valid_name(name)) listing.projects.insert(normal_name(name));
+    }
+  } catch (const Json::exception&) {
+    fail("it is not a list of projects");
+  }
+  return listing;
+}
+
+}  // namespace truewheel

@@ -1,0 +1,28 @@
+// The page that lists an index's projects. Pure functions over text.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "remote/pages/project_text.h"
+
+namespace truewheel {
+
+struct RootListing {
+  std::set<std::string> projects;  // Normalised.
+  /// Links that lead to no project of this index. JSON has no place for them.
+  std::set<std::string> other_links;
+};
+
+PageTexts root_texts(const RootListing& listing);
+
+/// Any text is accepted. A link to a folder gives its name as a project, and is one of the others too if it has a host.
+RootListing parse_root_html(std::string_view html);
+/// Fails on JSON that is not a list of projects.
+RootListing parse_root_json(std::string_view json);
+
+/// The project that a link would lead to, if the index has it; "" for a link to anything but a folder.
+std::string project_in_link(const std::string& href);
+
+}  // namespace truewheel
