@@ -21,6 +21,7 @@ pkg_check_modules(
   liblz4
   libsolv
   libzstd
+  pugixml
   zlib
 )
 
@@ -62,6 +63,15 @@ target_compile_options(deflate_part PRIVATE -fno-sanitize-coverage=trace-cmp)
 part(zip formats/zip/zip_archive.cpp)
 part(metadata formats/python/*.cpp bundler/manifest/declarations_file.cpp bundler/manifest/variables.cpp)
 part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp remote/http/reply_body.cpp)
+part(
+  store_pages
+  remote/index/selection.cpp
+  remote/pages/layout.cpp
+  remote/pages/project_text.cpp
+  remote/pages/root_text.cpp
+  remote/pages/yanks.cpp
+  remote/store/object_list.cpp
+)
 part(fields formats/internet/*.cpp formats/spdx/*.cpp)
 include("${repository}/cmake/Embed.cmake")
 file(GLOB spdx_lists CONFIGURE_DEPENDS "${repository}/formats/spdx/*.txt")
@@ -111,6 +121,7 @@ target_compile_options(block_reuse PRIVATE -fno-sanitize-coverage=trace-cmp)
 fuzz_target(zip zip deflate bytes system)
 fuzz_target(metadata metadata fields promises gpu elf bytes system variables)
 fuzz_target(index_page index system variables)
+fuzz_target(store_pages store_pages index zip metadata fields promises gpu elf bytes system variables)
 fuzz_target(rpm rpm bytes)
 fuzz_target(profile profile elf bytes)
 fuzz_target(patch patch)

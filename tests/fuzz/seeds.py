@@ -173,6 +173,22 @@ def loader():
     )
 
 
+def store_pages():
+    yield from index_page()
+    yield from archives()
+    name = "demo-1.0-py3-none-any.whl"
+    yield (
+        "<ListBucketResult><Name>b</Name><EncodingType>url</EncodingType><IsTruncated>true</IsTruncated>"
+        f"<NextContinuationToken>t</NextContinuationToken><Contents><Key>whl%2F{name}</Key><Size>1</Size>"
+        '<ETag>"e"</ETag></Contents><CommonPrefixes><Prefix>whl/a+b/</Prefix></CommonPrefixes></ListBucketResult>'
+    )
+    record = {"format": 1, "taken-in": ["x"], "stored": [[name, "e", "2026-01-02T03:04:05.000Z", "m"]]}
+    yield json.dumps({"files": [{"filename": name, "url": f"../{name}", "size": 1}], "_truewheel": record})
+    yield json.dumps({"projects": [{"name": "Demo_Pkg"}]})
+    yield '<a href="demo/">demo</a><a href="https://example.org/simple/far/index.html">far</a>'
+    yield "demo >=1.0,<2"
+
+
 def patch():
     old = TEXT.decode().splitlines(keepends=True)[:8]
     diff = "".join(difflib.unified_diff(old, ["new\n", *old[1:-1]], "a/demo/x.py", "b/demo/x.py", n=1))
@@ -214,6 +230,7 @@ MAKERS = (
     block_reuse,
     metadata,
     index_page,
+    store_pages,
     patch,
     profile,
     names,
