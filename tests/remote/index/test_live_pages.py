@@ -140,6 +140,21 @@ def test_a_killed_hotfix_lists_nothing_false_and_a_rerun_finishes_it(tmp_path, i
     assert count >= 4 * len(wheels)
 
 
+@pytest.mark.parametrize("way", [OVERWRITE, TAG], ids=["overwrite", "tag"])
+def test_a_rerun_finishes_the_second_store_when_the_index_lists_the_fix_already(tmp_path, index, way):
+    first, second = PagedIndex(tmp_path, Bucket(index.bucket.server), index.front), index
+    second.flags = [*first.flags, *second.flags]
+    (wheel,) = release(second)
+    hotfix = ["hotfix", "demo", "-i", first.url, *FIX, *way, "--pages"]
+    assert was_killed(second, hotfix, f"PUT {second.bucket.folder}", 0)
+    mended = {name: file["hashes"] for name, file in first.files().items()}
+    assert mended != {name: file["hashes"] for name, file in second.files().items()}
+    second.run(*hotfix)
+    for each in (first, second):
+        assert {name: file["hashes"] for name, file in each.files().items()} == mended
+        assert each.bucket.read(f"old/{wheel.name}" if way == OVERWRITE else wheel.name) == wheel.read_bytes()
+
+
 @pytest.mark.parametrize(
     "moment", ["GET .*/demo/$", "PUT .*demo/index.json", "PUT .*demo/index.html", "PUT .*whl/index.json"]
 )
