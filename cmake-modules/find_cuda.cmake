@@ -107,13 +107,21 @@ function(_truewheel_run_stock_cuda_module out cuda scope)
   return(PROPAGATE ${out} ${variables})
 endfunction()
 
-# Removes two differences between releases of CMake.
+# Removes differences between releases of CMake.
 function(_truewheel_even_out_cuda_targets cuda)
   # In 3.25 NVRTC links the driver, which it does not need; a module would then not load on a machine without one.
   if(TARGET CUDA::nvrtc)
     get_target_property(nvrtc CUDA::nvrtc NAME)
     get_property(libraries TARGET ${nvrtc} PROPERTY INTERFACE_LINK_LIBRARIES)
     list(REMOVE_ITEM libraries CUDA::cuda_driver)
+    # From 3.27 to 3.30 it links its builtins, whose name would tie a module to one minor release of the wheel.
+    _truewheel_json(layout "${cuda}" layout)
+    if(layout STREQUAL "wheels" AND "CUDA::nvrtc_builtins" IN_LIST libraries)
+      get_property(behind_builtins TARGET CUDA::nvrtc_builtins PROPERTY INTERFACE_LINK_LIBRARIES)
+      list(TRANSFORM behind_builtins REPLACE "^.+$" "$<LINK_ONLY:\\0>")
+      list(REMOVE_ITEM libraries CUDA::nvrtc_builtins)
+      list(APPEND libraries ${behind_builtins})
+    endif()
     set_property(TARGET ${nvrtc} PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
   endif()
 

@@ -138,6 +138,19 @@ def test_a_toolkit_build_is_linked_as_ever(tmp_path):
     assert (entries["RPATH"], entries["RUNPATH"]) == ([], [str(toolkit / "lib64")])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("cmake", ["3.27.9", "3.30.5"])
+def test_the_releases_of_cmake_that_link_the_builtins_do_not(tmp_path, site, cmake):
+    project = Project(tmp_path, cmake)
+    options = {
+        "TRUEWHEEL_SITE_PACKAGES": stand_in_wheels(site, "none"),
+        "CMAKE_MODULE_LINKER_FLAGS": "-Wl,--no-as-needed",
+    }
+    build(project, "provider", STAND_IN_WORK, **options)
+    needed = dynamic(project.install() / "demo/libext.so")["NEEDED"]
+    assert [name for name in needed if "nvrtc" in name] == ["libnvrtc.so.13"]
+
+
 def real_wheels(release, extras="cudart,nvcc,nvrtc"):
     return site_packages(environment(f"cuda-toolkit[{extras}]=={release}"))
 

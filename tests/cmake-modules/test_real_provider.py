@@ -109,6 +109,14 @@ def test_the_cuda_language_follows_torch_where_it_can(project, site):
     output = project.configure("--fresh", TRUEWHEEL_SITE_PACKAGES=old, **options)
     assert "<12.8." in output and output.count("second CUDA runtime") == 1 and "Generating done" in output, output
 
+    # These are the searches of `find_package(Torch)`.
+    body = "find_package(CUDA)\nenable_language(CUDA)\nfind_package(CUDAToolkit REQUIRED)"
+    output = project.write(body, languages="CXX", package=False).configure(
+        "--fresh", TRUEWHEEL_SITE_PACKAGES=old, **options
+    )
+    assert "is passed over" not in output and output.count("second CUDA runtime") == 1, output
+    assert "Found CUDA 12.8.0 (toolkit)" in output and "Generating done" in output, output
+
 
 def test_a_version_declines_the_compiler_of_torchs_wheels_in_every_configure(project, site):
     toolkit = conda("cuda-nvcc-impl=12.8.93", "cuda-cudart-dev=12.8.90")
