@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 TAG = "cp{0}{1}-cp{0}{1}-linux_x86_64".format(*sys.version_info)
 MESON_PROJECT = """
 [build-system]
-requires = ["meson-python"]
+requires = ["meson-python==0.22.1", "meson==1.13.1"]
 build-backend = "mesonpy"
 
 [project]
@@ -59,16 +59,17 @@ def active(prefix, tmp_path):
 
 
 def released(wheel, prefix, tmp_path, *flags):
-    """Repairs and checks it, and gives the variables of a user who has it, and not the build's links."""
-    shutil.rmtree(tmp_path / "caches/truewheel")
+    """Repairs and checks it, and installs it beside the environment's packages, with the build's links gone."""
     siblings = ["--site-packages", site_packages(prefix), *flags]
     bare(TRUEWHEEL, "repair", wheel, *siblings, "-w", tmp_path / "repaired")
     repaired = only_wheel(tmp_path / "repaired")
+    shutil.rmtree(tmp_path / "caches/truewheel")
     bare(TRUEWHEEL, "check", repaired, *siblings)
     site = install(repaired, tmp_path / "site")
     assert not list(site.glob("*.libs/libcu*")) and not list(site.glob("*.libs/libtorch*"))
     for entry in site_packages(prefix).iterdir():
-        (site / entry.name).symlink_to(entry) if not (site / entry.name).exists() else None
+        if not (site / entry.name).exists():
+            (site / entry.name).symlink_to(entry)
     return site
 
 
@@ -94,7 +95,8 @@ def test_openequivariance_builds_its_jit_extension_with_one_call_added(tmp_path,
     assert {f"libnvrtc.so.{major}", "libcuda.so.1"} <= set(dynamic(module)["NEEDED"])
 
     members = {"jit/__init__.py": "import torch\n", "jit/libtorch_tp_jit.so": tmp_path / module}
-    site = released(make_wheel(tmp_path, members, name="jit", tag=TAG, requires=["torch"]), prefix, tmp_path)
+    wheel = make_wheel(tmp_path, members, name="jit", tag=TAG, requires=["torch"])
+    site = released(wheel, prefix, tmp_path, "--exclude", "libcuda.so.1")
     code = "import torch; from jit import libtorch_tp_jit as m; print(m.DeviceProp.__name__, m.__file__)"
     imported = bare(prefix / "bin/python", "-BS", "-c", code, cwd=site, env=has_driver).stdout
     assert imported == f"DeviceProp {site}/jit/libtorch_tp_jit.so\n"
@@ -113,7 +115,7 @@ def test_torchsort_builds_its_cuda_module_unedited(tmp_path):
 def test_a_meson_python_project_builds_unedited(tmp_path, major, sees_toolkit):
     prefix = environment(REAL_CUDA[major], "pip==26.3.1")
     source = shutil.copytree(REPO / "examples/cuda", tmp_path / "source")
-    write(source / "pyproject.toml", MESON_PROJECT.replace("meson-python", 'meson-python==0.22.1", "meson==1.13.1'))
+    write(source / "pyproject.toml", MESON_PROJECT)
     write(source / "meson.build", MESON_BUILD)
     build = [TRUEWHEEL, "sdk", "cuda", "--from-wheels", "on", "--", "pip", "wheel", "--no-deps", "-w", "../dist", "."]
     (run if sees_toolkit else bare)(*build, cwd=source, env=active(prefix, tmp_path))
