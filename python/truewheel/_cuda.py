@@ -72,6 +72,8 @@ def _import_folders() -> list[str]:
 
 def _change_environment(changes: dict[str, dict[str, str]]) -> None:
     os.environ.update(changes["set"])
+    # The loader has read this one already, so it would reach only other programs, which may have their own CUDA.
+    changes["prepend"].pop("LD_LIBRARY_PATH", None)
     for name, folder in changes["prepend"].items():
         os.environ[name] = os.pathsep.join([folder, *(other for other in _folders_in(name) if other != folder)])
     for name, folder in changes["append"].items():

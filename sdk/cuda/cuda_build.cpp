@@ -51,6 +51,8 @@ BuildEnvironment cuda_build_environment(const Sdk& cuda, const std::string& home
   if (is_folder(programs))
     (is_file(programs + "/python3") ? environment.append : environment.prepend)["PATH"] = programs;
   if (const auto stubs = stubs_folder(home)) environment.append["LIBRARY_PATH"] = *stubs;
+  // A build runs what it has made, as a test or to write type stubs. The loader knows a toolkit, but not wheels.
+  if (cuda.root.empty()) environment.prepend["LD_LIBRARY_PATH"] = join_path(home, "lib");
   return environment;
 }
 

@@ -75,6 +75,7 @@ def test_a_second_call_and_other_threads_change_nothing_more(python):
             (home,) = set(pool.map(truewheel.use_cuda, ["cudart", "nvrtc"] * 2))
         before = dict(os.environ)
         assert truewheel.use_cuda() == home and os.environ == before
+        assert "LD_LIBRARY_PATH" not in os.environ
         assert os.environb[b"PATH"].endswith(b":/caf\\xe9") and os.environ["LIBRARY_PATH"].count("stubs") == 1
     """)
 
