@@ -9,15 +9,11 @@ from support.cmake_project import PROVIDER
 from support.gpu_sdks import bare, sdk, write
 from support.install import install
 from support.tool import TRUEWHEEL
+from support.torch_cuda import REAL_TORCH
 from support.wheels import make_wheel, members_of, only_wheel
 
 pytestmark = pytest.mark.slow
 
-# PyTorch's own requirements lack the compiler's headers.
-TORCH = {
-    12: ("torch==2.10.0", "cuda-toolkit[nvcc,cccl]==12.8.1", "setuptools==84.2.1"),
-    13: ("torch==2.16.0", "cuda-toolkit[nvcc,cccl]==13.2.2"),
-}
 SOURCE = """
 #include <Python.h>
 #include <ATen/cuda/CUDAContext.h>
@@ -43,7 +39,7 @@ def assert_imports(python, folder, major):
 
 @pytest.mark.parametrize("major", [12, 13])
 def test_the_home_tree_serves_cpp_extension(tmp_path, major):
-    python = environment(*TORCH[major]) / "bin/python"
+    python = environment(*REAL_TORCH[major]) / "bin/python"
     sources = [write(tmp_path / "ext.cpp", SOURCE).name]
     if major == 13:
         sources.append(write(tmp_path / "kernel.cu", "__global__ void kernel() {}").name)
@@ -56,7 +52,7 @@ def test_the_home_tree_serves_cpp_extension(tmp_path, major):
 
 
 def build_with_torch(project, find_cuda, **variables):
-    prefix = environment(*TORCH[13])
+    prefix = environment(*REAL_TORCH[13])
     body = f"""
         find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
         {find_cuda}
@@ -87,7 +83,7 @@ def test_an_unedited_torch_project_takes_nothing_from_a_toolkit_in_sight(project
     assert [sibling["libraries"] for sibling in siblings] == [["libcudart.so.13"], ["libnvrtc.so.13"]]
 
     # The wheel requires torch alone, which brings both.
-    prefix = environment(*TORCH[13])
+    prefix = environment(*REAL_TORCH[13])
     members = {"demo/__init__.py": "", "demo/ext.so": project.prefix / "ext.so"}
     wheel = make_wheel(project.folder, members, tag="cp311-cp311-linux_x86_64", requires=["torch==2.16.0"])
     sites = ["--site-packages", site_packages(prefix)]

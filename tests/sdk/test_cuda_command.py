@@ -47,7 +47,18 @@ def test_the_build_can_run_what_it_made(tmp_path, site):
     write(tmp_path / "main.c", "#include <cuda_runtime.h>\nint main(void) { return cudart_value() + 40; }")
     build = 'gcc main.c -I"$CUDA_HOME/include" -L"$CUDA_HOME/lib64" -lcudart && ./a.out'
     other = toolkit_stand_in(tmp_path / "toolkit", 13) / "lib64"
-    sdk("cuda", "--site-packages", site, "--", "sh", "-c", build, cwd=tmp_path, env={"LD_LIBRARY_PATH": other}, status=41)
+    sdk(
+        "cuda",
+        "--site-packages",
+        site,
+        "--",
+        "sh",
+        "-c",
+        build,
+        cwd=tmp_path,
+        env={"LD_LIBRARY_PATH": other},
+        status=41,
+    )
 
 
 def test_the_command_is_run_as_a_shell_would_run_it(site):

@@ -128,6 +128,11 @@ assert demo.new and m.version("demo") == "1.0" and not u.find_spec("demo.gone") 
     assert sorted(site.rglob("*")) == before
 
 
+def test_a_command_has_the_users_time_zone(tmp_path):
+    command = ["sh", "-c", 'test "$TZ" = JST-9']
+    tried(portable_wheel(tmp_path, {"demo/__init__.py": ""}), command=command, env={"TZ": "JST-9"})
+
+
 @both_ways
 def test_a_command_has_scripts_data_tools_and_its_folder_and_runs_once(tmp_path, way):
     members = {
