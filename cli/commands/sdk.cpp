@@ -25,7 +25,7 @@ constexpr OptionalValue driver{"--driver",
                                "libcuda.so.1 or its folder, or `stub` to link without the machine's.",
                                {.variable = "TRUEWHEEL_CUDA_DRIVER"}};
 constexpr Switch prepare{"--prepare",
-                         "Do what precedes a command, but run none; `--json` then has its variables.",
+                         "Set up as for a JIT build; `--json` then has the variables to change.",
                          {.yields_abbreviations = true}};
 constexpr TrailingCommand command{"After `--`: run this build with CUDA_HOME and PATH set."};
 constexpr OptionalValue arch{"--arch", "ARCH", "The architecture to build for; this machine's by default."};
@@ -109,6 +109,7 @@ SdkRequest read_sdk_request(const Arguments& arguments, const GpuSdkFlags& flags
   SdkRequest request{
       .components = split_list(components.empty() ? std::string(flags.usual_component) : join(components, ","), ",; "),
       .sites = site_finder(arguments),
+      .names_sites = arguments[python] || !arguments[sites].empty(),
       .root = arguments[root],
       .version = arguments[flags.version]};
   if (arguments[flags.from_wheels] == "on") request.from_wheels = FromWheels::on;
@@ -143,16 +144,18 @@ ExitStatus run_sdk_cuda(const Arguments& arguments) {
   }
   SdkRequest request = read_sdk_request(arguments, cuda_flags);
   request.prepares_build = !command.empty() || arguments[sdk_flag::prepare];
+  request.may_want_compiler = request.prepares_build && arguments[cuda_flags.components].empty();
   const Sdk cuda = find_cuda(request, arguments[sdk_flag::driver], system);
   if (!request.prepares_build) {
     print_sdk(cuda, write_home_if_asked(cuda, arguments, cuda_flags), arguments);
     return ExitStatus::done;
   }
   const std::string home = prepare_cuda_home(cuda, arguments[cuda_flags.home]);
-  const BuildEnvironment environment = cuda_build_environment(cuda, home, request);
+  BuildEnvironment environment = cuda_build_environment(cuda, home);
   if (!command.empty()) {
     log_info("Using {}", sdk_heading(cuda));
-    warn_about_nvcc(cuda, arguments[cuda_flags.components].empty());
+    warn_about_nvcc(cuda, request.may_want_compiler);
+    add_command_variables(environment, cuda, request, arguments[sdk_flag::driver]);
     replace_process(command, changed_variables(environment));
   }
   print_sdk(cuda, home, arguments, environment);

@@ -17,6 +17,7 @@ from truewheel._install import executable
 
 _log = logging.getLogger("truewheel")
 _BAD_USAGE = 2
+_layouts_in_use: set[str] = set()
 
 
 class CudaNotFoundError(RuntimeError):
@@ -35,6 +36,7 @@ def use_cuda(*components: str) -> Path:
     raises `ValueError`, and a missing one `CudaNotFoundError`. Nothing is changed then.
     """
     cuda = _prepare(components or ("cudart",))
+    _layouts_in_use.add(cuda["layout"])
     _change_environment(cuda["environment"])
     # The module read CUDA_HOME when it was imported. A torch that is not built for CUDA keeps None there.
     cpp_extension = sys.modules.get("torch.utils.cpp_extension")
@@ -48,6 +50,8 @@ def use_cuda(*components: str) -> Path:
 def _prepare(components: tuple[str, ...]) -> dict[str, Any]:
     command = [str(executable()), "sdk", "cuda", "--prepare", "--json", f"--components={','.join(components)}"]
     command += [f"--site-packages={folder}" for folder in _import_folders()]
+    if "wheels" in _layouts_in_use:  # A later call does not take away what an earlier one asked for.
+        command.append("--from-wheels=on")
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     messages = result.stderr.decode(errors="replace").strip()
     if result.returncode != 0:
@@ -72,8 +76,6 @@ def _import_folders() -> list[str]:
 
 def _change_environment(changes: dict[str, dict[str, str]]) -> None:
     os.environ.update(changes["set"])
-    # The loader has read this one already, so it would reach only other programs, which may have their own CUDA.
-    changes["prepend"].pop("LD_LIBRARY_PATH", None)
     for name, folder in changes["prepend"].items():
         os.environ[name] = os.pathsep.join([folder, *(other for other in _folders_in(name) if other != folder)])
     for name, folder in changes["append"].items():
@@ -90,12 +92,12 @@ def _load_libraries(cuda: dict[str, Any]) -> None:
     """No search path leads from a new module to the wheels, but the loader reuses a library that has the name."""
     for component in reversed(cuda["components"].values()):  # What a component needs is listed after it.
         soname = component["soname"]
-        if not component["requested"] or not soname or soname in cuda["exclude"] or _is_loaded(soname):
+        if not component["requested"] or not soname or soname in cuda["exclude"]:
             continue
         library = Path(component["library"])
         # NVRTC opens its builtins by name, and in some releases has no search path that leads to them.
         builtins = sorted(library.parent.glob("libnvrtc-builtins.so.*")) if soname.startswith("libnvrtc.") else []
-        for path in [*builtins, library]:
+        for path in builtins if _is_loaded(soname) else [*builtins, library]:
             try:
                 ctypes.CDLL(str(path))
             except OSError as error:  # A build that only compiles can go on.

@@ -97,10 +97,10 @@ Sdk find_cuda(const SdkRequest& request, const std::optional<std::string>& drive
   std::vector<std::string> known;
   for (const CudaComponent& component : cuda_components()) known.emplace_back(component.name);
   const std::vector<std::string> asked = known_components(request.components, known);
-  const std::optional<TorchBuild> torch = installed_cuda_torch(request, system);
-  CudaInstall install = choose_cuda(request, asked, torch, system);
+  CudaChoice choice = choose_cuda(request, asked, system);
+  CudaInstall& install = choice.install;
   std::vector<std::string> needed = with_cuda_needs(asked, install.version.major);
-  if (torch && request.prepares_build) add_torch_needs(needed, install);
+  if (choice.torch && request.prepares_build) add_torch_needs(needed, install);
 
   Problems problems;
   check_skew(install, needed, problems);
@@ -110,7 +110,7 @@ Sdk find_cuda(const SdkRequest& request, const std::optional<std::string>& drive
           .root = install.root,
           .sites = install.sites(),
           .home = cuda_home_tree(install, system.architecture()),
-          .torch = torch};
+          .torch = choice.torch};
   std::vector<std::string> order = needed;
   for (const std::string& name : known) add_unique(order, name);
   std::vector<std::string> missing;

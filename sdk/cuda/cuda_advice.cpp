@@ -52,8 +52,9 @@ void report_missing(const std::vector<std::string>& missing, const CudaInstall& 
     const std::string distribution = wheel.distribution(major);
     const auto installed = std::ranges::find(install.distributions, distribution, &Distribution::name);
     if (major < wheel.first_major || (name == "nvcc" && major < first_major_with_nvcc_wheel)) {
-      problems.add("no wheel of CUDA {} holds `{}`. Use a toolkit, or the wheels of CUDA {}.", major, name,
-                   assumed_cuda_series);
+      problems.add(
+          "no wheel of CUDA {0} holds `{1}`. Use a toolkit of CUDA {0}, or move the build, and any torch, to CUDA {2}.",
+          major, name, assumed_cuda_series);
     } else if (installed != install.distributions.end()) {
       problems.add(
           "`{}` is not in the installed {} {}. That release lacks it, or files were removed:\n"

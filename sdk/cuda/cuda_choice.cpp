@@ -25,6 +25,11 @@ bool is_named_for_cmake(const CudaInstall& toolkit) {
   return root && same_file(*root, toolkit.root);
 }
 
+std::vector<std::string> lacking(const CudaInstall& install, std::vector<std::string> components) {
+  std::erase_if(components, [&](const std::string& name) { return install.has(cuda_component(name)); });
+  return components;
+}
+
 class CudaSearch {
  public:
   CudaSearch(const SdkRequest& request, const std::vector<std::string>& components,
@@ -62,12 +67,36 @@ class CudaSearch {
     if (follows_torch() && !suits(toolkit.version, torch_)) {
       reason = built_for(*torch_);
     } else if (request_.prepares_build) {
-      std::vector<std::string> missing = components_;
-      std::erase_if(missing, [&](const std::string& name) { return toolkit.has(cuda_component(name)); });
-      if (!missing.empty()) reason = "it lacks " + join_quoted(missing);
+      const std::vector<std::string> missing = lacking(toolkit, components_);
+      reason = missing.empty() ? objection_for_torch(toolkit) : "it lacks " + join_quoted(missing);
     }
     if (reason && !first_passed_over_) first_passed_over_ = {toolkit, *reason};
     return reason;
+  }
+
+  /// A minimal toolkit lacks the libraries whose headers `ATen/cuda/CUDAContext.h` includes. Not every extension
+  /// includes that, so the toolkit gives way only to wheels that have all that it has to offer.
+  std::optional<std::string> objection_for_torch(const CudaInstall& toolkit) const {
+    const std::vector<std::string> missing = lacking(toolkit, {"cublas", "cusparse", "cusolver"});
+    if (!torch_ || missing.empty() || request_.from_wheels == FromWheels::off) return std::nullopt;
+    for (const CudaInstall& wheels : cuda_wheel_installs(request_.sites())) {
+      if (wheels.version.major != toolkit.version.major || !meets_request(wheels.version, request_) ||
+          !lacking(wheels, missing).empty())
+        continue;
+      const std::string reason = fmt::format("it lacks {}, which torch's CUDA headers include", join_quoted(missing));
+      std::vector<std::string> wanted = components_;
+      for (const std::string& name : missing) add_unique(wanted, name);
+      if (request_.may_want_compiler && toolkit.has(cuda_component("nvcc"))) add_unique(wanted, "nvcc");
+      const std::vector<std::string> absent = lacking(wheels, with_cuda_needs(wanted, wheels.version.major));
+      if (absent.empty()) return reason;
+      const bool can_be_had = !contains(absent, "nvcc") || wheels.version.major >= first_major_with_nvcc_wheel;
+      log_warning(
+          "the CUDA toolkit in {} is kept, though {}. If the build needs them, add them to it{}", toolkit.root, reason,
+          can_be_had
+              ? ", or complete the wheels:\n  " + cuda_install_advice(absent, wheels.version.series(), wheels.sites())
+              : ".");
+    }
+    return std::nullopt;
   }
 
   CudaInstall choose_wheels() {
@@ -117,7 +146,7 @@ class CudaSearch {
     }
     const uint64_t major = SdkVersion::parse(series).major;
     if (contains(components_, "nvcc") && major < first_major_with_nvcc_wheel) {
-      fail("{}No wheel of CUDA {} holds `nvcc`, so install a toolkit.", text, major);
+      fail("{}No wheel of CUDA {} holds `nvcc`, so install a toolkit of CUDA {}.", text, major, major);
     }
     std::vector<std::string> components = components_;
     add_unique(components, "cudart");
@@ -133,15 +162,7 @@ class CudaSearch {
   std::optional<PassedOver> first_passed_over_;
 };
 
-}  // namespace
-
-std::optional<TorchBuild> installed_cuda_torch(const SdkRequest& request, SystemLibraries& system) {
-  std::vector<std::string> sites;
-  try {
-    sites = request.sites();
-  } catch (const Error& error) {
-    log_debug("torch is not looked for: {}", error.what());  // A toolkit needs no Python.
-  }
+std::optional<TorchBuild> installed_cuda_torch(const std::vector<std::string>& sites, SystemLibraries& system) {
   for (const std::string& site : sites) {
     const std::optional<std::string> source = read_file_if_present(join_path(site, "torch/version.py"));
     if (!source) continue;
@@ -155,15 +176,28 @@ std::optional<TorchBuild> installed_cuda_torch(const SdkRequest& request, System
   return std::nullopt;
 }
 
-CudaInstall choose_cuda(const SdkRequest& request, const std::vector<std::string>& components,
-                        const std::optional<TorchBuild>& torch, SystemLibraries& system) {
+}  // namespace
+
+CudaChoice choose_cuda(const SdkRequest& request, const std::vector<std::string>& components, SystemLibraries& system) {
+  std::optional<TorchBuild> torch;
+  std::string without_sites;
+  try {
+    torch = installed_cuda_torch(request.sites(), system);
+  } catch (const Error& error) {
+    if (request.names_sites && request.prepares_build) throw;
+    without_sites = error.what();  // A toolkit needs no Python.
+  }
   CudaInstall install = CudaSearch(request, components, torch, system).choose();
+  if (!without_sites.empty()) {
+    log_line(request.names_sites ? LogLevel::warning : LogLevel::debug,
+             "the toolkit is not compared with torch: " + without_sites);
+  }
   if (!suits(install.version, torch)) {
     log_warning("{} CUDA {}, but {}. An extension for it would load a second CUDA runtime.",
                 install.from_wheels() ? "the wheels are" : fmt::format("the toolkit in {} is", install.root),
                 install.version.series(), built_for(*torch));
   }
-  return install;
+  return {std::move(install), torch};
 }
 
 }  // namespace truewheel

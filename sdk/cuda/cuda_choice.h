@@ -11,11 +11,13 @@
 
 namespace truewheel {
 
-/// The torch that Python would import, if it was built for CUDA and for the target.
-std::optional<TorchBuild> installed_cuda_torch(const SdkRequest& request, SystemLibraries& system);
+struct CudaChoice {
+  CudaInstall install;
+  /// The torch that Python would import, if it was built for CUDA and for the target.
+  std::optional<TorchBuild> torch;
+};
 
 /// `components` are those asked for, as the catalog spells them.
-CudaInstall choose_cuda(const SdkRequest& request, const std::vector<std::string>& components,
-                        const std::optional<TorchBuild>& torch, SystemLibraries& system);
+CudaChoice choose_cuda(const SdkRequest& request, const std::vector<std::string>& components, SystemLibraries& system);
 
 }  // namespace truewheel

@@ -12,14 +12,19 @@
 namespace truewheel {
 namespace {
 
+/// Start-up hooks may print, so the list follows a NUL. An editable torch may be reached by an import hook alone.
+constexpr std::string_view print_import_folders = R"(import sys
+sys.path = [entry for entry in sys.path if entry]
+import importlib.util, os
+torch = getattr(importlib.util.find_spec('torch'), 'origin', None)
+folders = sys.path + ([os.path.dirname(os.path.dirname(torch))] if torch else [])
+os.write(1, b''.join(b'\0' + os.fsencode(folder) for folder in folders) + b'\0'))";
+
 /// All of `sys.path`, since pip's isolated builds and layered environments add folders that `site` does not report.
 std::vector<std::string> python_sites(std::optional<std::string> python) {
   if (!python) python = find_program("python3");
   if (!python) fail("`python3` is not on PATH; name an interpreter with `--python`, or folders with `--site-packages`");
-  // Start-up hooks may print, so the list follows a NUL.
-  const ProcessResult result =
-      run_process({*python, "-B", "-c",
-                   "import os, sys; os.write(1, b''.join(b'\\0' + os.fsencode(p) for p in sys.path) + b'\\0')"});
+  const ProcessResult result = run_process({*python, "-B", "-c", std::string(print_import_folders)});
   if (!result.succeeded()) fail("`{}` {}", *python, result.describe_failure());
   const std::vector<std::string> entries = split(result.output, '\0');
   if (entries.size() < 3) fail("`{}` is not a Python interpreter", *python);
@@ -27,7 +32,7 @@ std::vector<std::string> python_sites(std::optional<std::string> python) {
   for (size_t i = 1; i + 1 < entries.size(); ++i) {
     // Python passes over a folder that it cannot read.
     if (list_folder(entries[i]).empty() || !is_folder(entries[i] + "/.")) continue;
-    if (installed_distributions({entries[i]}).empty()) continue;
+    if (installed_distributions({entries[i]}).empty() && !is_file(entries[i] + "/torch/version.py")) continue;
     add_unique(sites, normal_path(absolute_path(entries[i])));
   }
   if (sites.empty()) sites.push_back(entries[entries.size() - 2]);

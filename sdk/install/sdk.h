@@ -19,12 +19,15 @@ struct SdkRequest {
   FromWheels from_wheels = FromWheels::automatic;
   /// It may fail, so it is asked late: a native install needs no Python.
   std::function<std::vector<std::string>()> sites;
+  bool names_sites = false;  // The user named them, or their interpreter.
   /// The one native install to consider.
   std::optional<std::string> root;
   /// "12" or "12.8": that major, and that minor or a later one.
   std::optional<std::string> version;
   /// For a build that takes whatever is set up: an incomplete native install is passed over, and torch's needs count.
   bool prepares_build = false;
+  /// Nobody has said whether that build has sources for the SDK's compiler.
+  bool may_want_compiler = false;
 };
 
 struct SdkComponent {

@@ -67,7 +67,9 @@ std::string temporary_cache() {
 
 std::string cache_link_tree(const LinkTree& tree, const std::string& label) {
   const std::string name = label + "-" + tree_hash(tree);
-  if (const auto chosen = environment_variable("TRUEWHEEL_CACHE_DIR")) return lay_out_in(*chosen, tree, name);
+  if (const auto chosen = environment_variable("TRUEWHEEL_CACHE_DIR")) {
+    return with_context("TRUEWHEEL_CACHE_DIR", [&] { return lay_out_in(*chosen, tree, name); });
+  }
   try {
     return lay_out_in(usual_cache(), tree, name);
   } catch (const Error& error) {

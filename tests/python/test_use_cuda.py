@@ -41,7 +41,8 @@ def test_it_serves_cpp_extension_before_or_after_its_import(python, site, first)
     assert (result.stdout, result.stderr) == (f"{site}/nvidia/cuda_nvrtc/lib/libnvrtc.so.12\n", "")
 
 
-def test_a_module_without_a_search_path_loads_and_nvrtc_finds_its_builtins(tmp_path, python, site):
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_module_without_a_search_path_loads_and_nvrtc_finds_its_builtins(tmp_path, python, site, is_loaded):
     folder = site / "nvidia/cuda_nvrtc/lib"
     library(folder / "libnvrtc-builtins.so.12.8", "")
     opens = (
@@ -49,8 +50,10 @@ def test_a_module_without_a_search_path_loads_and_nvrtc_finds_its_builtins(tmp_p
     )
     library(folder / "libnvrtc.so.12", opens)
     write(tmp_path / "jit.c", "#include <nvrtc.h>\nint value(void) { return nvrtc_value(); }")
-    result = python("""
+    result = python(f"""
         import ctypes
+        if {is_loaded}:
+            ctypes.CDLL("{folder}/libnvrtc.so.12")
         truewheel.use_cuda("nvrtc", "cuda_driver")
         assert os.system('gcc -shared -fPIC jit.c -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -lnvrtc -o jit.so') == 0
         print(ctypes.CDLL("./jit.so").value())
@@ -65,6 +68,16 @@ def test_a_toolkit_is_kept_only_if_it_suits_torch(tmp_path, python):
     result = python(code, CUDA_HOME=new)
     assert result.stdout.startswith(f"{tmp_path}/truewheel/cuda-12.8-")
     assert f"toolkit in {new} is passed over" in result.stderr
+
+
+def test_a_later_call_may_move_to_the_wheels_but_not_back(tmp_path, python):
+    toolkit = toolkit_stand_in(tmp_path / "toolkit", 12)
+    write(toolkit / "bin/nvcc").chmod(0o755)
+    code = """
+        print(*(truewheel.use_cuda(name).name[:9] for name in ("cudart", "nvrtc", "cudart")))
+        assert not [name for name in os.environ if name.startswith("TRUEWHEEL")]
+    """
+    assert python(code, CUDA_HOME=toolkit).stdout == "toolkit cuda-12.8 cuda-12.8\n"
 
 
 def test_a_second_call_and_other_threads_change_nothing_more(python):

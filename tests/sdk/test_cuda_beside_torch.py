@@ -1,8 +1,12 @@
 """Discovery follows the installed torch. Its wheels, NVIDIA's and the toolkits are stand-ins."""
 
+import shutil
+import sys
+
 import pytest
 from support.elf import AARCH64_CC
-from support.gpu_sdks import cuda_stand_ins, sdk, sdk_json, stand_in_library, toolkit_stand_in
+from support.gpu_sdks import cuda_stand_ins, install_stand_in, sdk, sdk_json, stand_in_library, toolkit_stand_in, write
+from support.tool import TRUEWHEEL, run
 from support.torch_cuda import torch_stand_in
 
 
@@ -71,8 +75,59 @@ def test_the_first_torch_on_the_path_counts(tmp_path, site):
 
 def test_a_toolkit_needs_no_python(tmp_path):
     toolkit = toolkit_stand_in(tmp_path / "toolkit", 12)
-    result = sdk("cuda", "--python", tmp_path / "gone", env={"CUDA_HOME": toolkit})
+    result = run(TRUEWHEEL, "sdk", "cuda", env={"CUDA_HOME": toolkit, "PATH": tmp_path})
     assert "(toolkit)" in result.stdout and result.stderr == ""
+    mistyped = ["cuda", "--python", tmp_path / "gone"]
+    assert "warning: the toolkit is not compared with torch" in sdk(*mistyped, env={"CUDA_HOME": toolkit}).stderr
+    assert "cannot run" in sdk(*mistyped, "--", "true", env={"CUDA_HOME": toolkit}, status=1).stderr
+
+
+@pytest.mark.parametrize("way", ["path", "hook"])
+def test_an_editable_torch_counts_but_not_one_in_the_current_folder(tmp_path, way):
+    site, source = (
+        cuda_stand_ins(cuda_stand_ins(tmp_path / "site", 12), 13),
+        torch_stand_in(tmp_path / "source", "12.8"),
+    )
+    shutil.rmtree(source / "torch-2.9.0.dist-info")
+    request, variables = ["cuda", "--python", sys.executable], {"PYTHONPATH": site}
+    assert "cannot be mixed" in sdk(*request, env=variables, cwd=source, status=1).stderr
+    hook = f"""class Finder:
+    def find_spec(name, *_):
+        return importlib.machinery.PathFinder.find_spec(name, ['{source}'])
+sys.meta_path.append(Finder)"""
+    write(
+        site / "sitecustomize.py",
+        "import importlib.machinery, sys\n" + (hook if way == "hook" else f"sys.path.append('{source}')"),
+    )
+    assert sdk_json(*request, env=variables)["version"] == "12.2.7"
+
+
+def test_a_minimal_toolkit_gives_way_to_wheels_that_have_torchs_headers_and_all_else(tmp_path):
+    site = torch_stand_in(cuda_stand_ins(tmp_path / "site", 13, "runtime", "crt"), "13.2")
+    headers = {
+        "cublas": ["cublas_v2", "cublasLt"],
+        "cusparse": ["cusparse"],
+        "cusolver": ["cusolverDn"],
+        "nvjitlink": ["nvJitLink"],
+    }
+    for wheel, names in headers.items():
+        files = {f"nvidia/cu13/include/{name}.h": "" for name in names}
+        files |= {f"nvidia/cu13/lib/lib{name.removesuffix('_v2').removesuffix('Dn')}.so.13": None for name in names}
+        install_stand_in(site, f"nvidia-{wheel}", "13.2.7", files)
+    toolkit = toolkit_stand_in(tmp_path / "toolkit", 13)
+    write(toolkit / "bin/nvcc")
+
+    def prepared(*flags):
+        return sdk(
+            "cuda", "--site-packages", site, "--prepare", *flags, env={"CUDA_HOME": toolkit, "XDG_CACHE_HOME": tmp_path}
+        )
+
+    result = prepared("--components", "cudart")
+    assert "(toolkit)" in result.stdout and 'pip install "cuda-toolkit[cccl]==13.2.*"' in result.stderr
+    cuda_stand_ins(site, 13, "cccl")
+    result = prepared("--components", "cudart")
+    assert "(wheels)" in result.stdout and "lacks `cublas`, `cusparse`, `cusolver`" in result.stderr
+    assert "(toolkit)" in prepared().stdout and "(toolkit)" in prepared("--components", "nvcc").stdout
 
 
 @pytest.mark.parametrize(

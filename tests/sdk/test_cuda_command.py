@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.cache import site_packages
+from support.cmake_project import PACKAGE
 from support.elf import AARCH64_CC
 from support.gpu_sdks import cuda_stand_ins, sdk, sdk_json, snapshot, toolkit_stand_in, write
 from support.tool import TRUEWHEEL, run
@@ -80,7 +81,7 @@ def test_nothing_runs_when_a_component_is_missing_or_the_usage_is_bad(tmp_path, 
     assert "pip install" in sdk("cuda", "--site-packages", site, "--components", "nvrtc", *command, status=1).stderr
     assert "cannot be combined" in sdk("cuda", "--site-packages", site, "--json", *command, status=2).stderr
     assert "must follow `--`" in sdk("cuda", "--site-packages", site, *command[1:], status=2).stderr
-    assert "colon" in sdk("cuda", "--site-packages", site, "--home", tmp_path / "a:b", *command, status=2).stderr
+    assert "colon" in sdk("cuda", "--site-packages", site, "--home", tmp_path / "a:b", *command, status=1).stderr
     assert not (tmp_path / "ran").exists()
 
 
@@ -118,6 +119,14 @@ def test_a_toolkit_that_lacks_a_component_gives_way_to_the_wheels_also_for_a_sea
     inner = ["env", f"CUDA_PATH={tmp_path}/toolkit", TRUEWHEEL, "sdk", "cuda", "--site-packages", site]
     result = sdk("cuda", "--site-packages", site, "--components", "nvcc", "--", *inner, env=variables)
     assert "is passed over, as it lacks `nvcc`" in result.stderr and "(wheels)" in result.stdout
+
+
+def test_the_cmake_package_inside_the_command_finds_the_same_wheels(tmp_path):
+    lines = ["cmake_minimum_required(VERSION 3.25)", "project(p C)", "find_package(TrueWheel CONFIG REQUIRED)"]
+    write(tmp_path / "CMakeLists.txt", "\n".join([*lines, "truewheel_find_cuda(REQUIRED)"]))
+    site = cuda_stand_ins(tmp_path / "other site", 12)
+    configure = ["cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DTrueWheel_DIR={PACKAGE}"]
+    assert f"Found CUDA 12.2.7 (wheels) in {site}" in sdk("cuda", "--site-packages", site, "--", *configure).stdout
 
 
 def test_the_targets_folder_has_nvidias_name_for_arm_servers(tmp_path):
