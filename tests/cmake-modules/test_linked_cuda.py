@@ -220,3 +220,15 @@ def test_with_a_toolkit_only_the_driver_is_declared_and_a_persons_manifest_is_ke
     write(tmp_path / "truewheel.toml", 'exclude = ["libmine.so"]\n')
     assert manifest_of(newest, site, body) == {"exclude": ["libmine.so"]}
     assert "which truewheel did not write" in newest.output
+
+
+def test_the_link_flags_of_the_build_type_count(project, wheels):
+    body = """
+        set(CMAKE_BUILD_TYPE Release)
+        find_package(CUDAToolkit REQUIRED)
+        add_library(ext MODULE ext.c)
+        set_target_properties(ext PROPERTIES LINK_FLAGS_RELEASE "-lcufft -lcuda" LINK_FLAGS_DEBUG -lcudnn)
+    """
+    manifest = manifest_of(project, wheels, body)
+    assert listed(manifest) == {"cufft"} and manifest["exclude"] == ["libcuda.so.1"]
+    project.build()
