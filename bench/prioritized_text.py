@@ -19,9 +19,9 @@ from bench.llvm import Llvm, bitcode
 
 PROFILED = ["enough", "fitblk", "gzappend", "gzjoin", "gznorm", "minigzip", "zpipe", "zran"]
 MEASURED = "gun"  # The profile has never seen it.
+START_UP = ["--version"]
 
 Builds = dict[str, Path]
-Workloads = dict[str, list[str]]
 Figures = dict[str, Any]
 
 
@@ -29,33 +29,44 @@ def compile_arguments(example: str, folder: Path) -> list[str]:
     return ["-O2", "-filetype=obj", str(bitcode(example, folder)), "-o", os.devnull]
 
 
-def record(llvm: Llvm, library: Path, folder: Path, rounds: int) -> list[Path]:
-    """Three profiles. Start-up is thousands of short functions that run once, and takes many runs to meet them."""
-    start_up = [["--version"]]
-    compiles = [compile_arguments(example, folder) for example in PROFILED]
-    kinds = {
-        "start-up": (start_up, 20 * rounds, ["-F", "20000"]),
-        "compile": (compiles, rounds, ["-F", "20000"]),
-        "calls": (compiles, max(rounds // 20, 1), ["-F", "2000", "--call-graph=dwarf"]),
-    }
-    (search_path,) = llvm.environment(library).values()
-    for name, (workloads, count, options) in kinds.items():
-        commands = "; ".join(shlex.join([str(llvm.llc), *arguments]) for arguments in workloads)
-        loop = f"for round in $(seq {count}); do {commands}; done >/dev/null"
-        script = f"export LD_LIBRARY_PATH={shlex.quote(search_path)}; {loop}"
-        run("perf", "record", "-qN", "-e", "cpu-clock:u", *options, "-o", folder / f"{name}.data", "sh", "-ec", script)
-    return [folder / f"{name}.data" for name in kinds]
+def record(
+    llvm: Llvm, library: Path, workloads: list[list[str]], rounds: int, options: list[str], output: Path
+) -> Path:
+    commands = "; ".join(shlex.join([str(llvm.llc), *arguments]) for arguments in workloads)
+    exports = "".join(f"export {name}={shlex.quote(value)}; " for name, value in llvm.environment(library).items())
+    script = f"{exports}for round in $(seq {rounds}); do {commands}; done >/dev/null"
+    run("perf", "record", "-qN", *options, "-o", output, "sh", "-ec", script)
+    return output
 
 
 def link_with_list(llvm: Llvm, plain: Path, profiles: list[Path], folder: Path) -> tuple[Path, str]:
-    hot = folder / f"{llvm.arch}.txt"
+    """Returns the library, and what the two steps said of the list."""
+    hot = folder.with_suffix(".txt")
     summary = truewheel("sdk", "hot-symbols", *profiles, "--library", plain, "-o", hot).stderr
-    library, count = llvm.link(folder / f"{llvm.arch}-list", hot)
+    library, count = llvm.link(folder, hot)
     return library, summary + count
 
 
+def record_profiles(llvm: Llvm, plain: Path, folder: Path, rounds: int, passes: int) -> dict[str, list[Path]]:
+    """The profiles for each list. Each pass links with all profiles so far, and records what still faults."""
+    compiles = [compile_arguments(example, folder) for example in PROFILED]
+    clock = ["-e", "cpu-clock:u", "-F"]
+    sampled = [
+        record(llvm, plain, [START_UP], 10 * rounds, [*clock, "20000"], folder / "start-up.data"),
+        record(llvm, plain, compiles, rounds, [*clock, "20000"], folder / "compile.data"),
+        record(llvm, plain, compiles, 2, [*clock, "2000", "--call-graph=dwarf"], folder / "calls.data"),
+    ]
+    refined = list(sampled)
+    for number in range(passes):
+        library, _ = link_with_list(llvm, plain, refined, folder / f"pass-{number}")
+        library.read_bytes()
+        faults = ["-e", "page-faults:u", "-c", "1"]
+        refined.append(record(llvm, library, [START_UP, *compiles], 1, faults, folder / f"faults-{number}.data"))
+    return {"sampled": sampled, "refined": refined}
+
+
 def measure_runs(llvm: Llvm, builds: Builds, arguments: list[str], probe: Path, runs: int) -> Figures:
-    """The builds take turns, so that a change in the machine's load falls on both."""
+    """The builds take turns, so that a change in the machine's load falls on all."""
     command = [str(llvm.llc), *arguments]
     figures: Figures = {cache: {build: [] for build in builds} for cache in ("cold", "warm")}
     for _ in range(runs):
@@ -80,19 +91,21 @@ def count_pages(llvm: Llvm, builds: Builds, arguments: list[str]) -> Figures:
     return figures
 
 
-def measure(folder: Path, linker: str, rounds: int, runs: int) -> Figures:
+def measure(folder: Path, linker: str, rounds: int, passes: int, runs: int) -> Figures:
     probe = folder / "at_exit.so"
     run("cc", "-shared", "-fPIC", REPO / "bench/at_exit.c", "-o", probe)
-    workloads: Workloads = {"start-up": ["--version"], "compile": compile_arguments(MEASURED, folder)}
-    figures: Figures = {"builds": {}, "pages": {}}
-    profiles: list[Path] = []
+    workloads = {"start-up": START_UP, "compile": compile_arguments(MEASURED, folder)}
+    figures: Figures = {"code_bytes": {}, "summaries": {}, "pages": {}}
+    profiles: dict[str, list[Path]] = {}
     for arch in ("x86_64", "aarch64"):
         llvm = Llvm(arch, linker)
         plain, _ = llvm.link(folder / f"{arch}-plain")
-        profiles = profiles or record(llvm, plain, folder, rounds)
-        ordered, summary = link_with_list(llvm, plain, profiles, folder)
-        builds = {"without": plain, "with": ordered}
-        figures["builds"][arch] = {"code_bytes": code_pages.code_size(plain), "summary": summary}
+        profiles = profiles or record_profiles(llvm, plain, folder, rounds, passes)
+        builds = {"none": plain}
+        for name, files in profiles.items():
+            label = f"{arch}-{name}"
+            builds[name], figures["summaries"][label] = link_with_list(llvm, plain, files, folder / label)
+        figures["code_bytes"][arch] = code_pages.code_size(plain)
         figures["pages"][arch] = {name: count_pages(llvm, builds, words) for name, words in workloads.items()}
         if arch == "x86_64":
             figures["runs"] = {
@@ -111,29 +124,47 @@ ROWS = [
 ]
 
 
+def spread(values: list[float], digits: int) -> str:
+    """The median, and the quartiles unless they are within a hundredth of it."""
+    low, median, high = statistics.quantiles(values)
+    return f"{median:,.{digits}f}" + (
+        f" ({low:,.{digits}f} to {high:,.{digits}f})" if high - low > median / 100 else ""
+    )
+
+
+def print_table(labels: list[str], rows: list[list[str]]) -> None:
+    heading = [*labels, "No list", "Sampled", "Refined"]
+    print("\n| " + " | ".join(heading) + " |\n" + "|---" * len(heading) + "|")
+    for row in rows:
+        print("| " + " | ".join(row) + " |")
+
+
 def print_tables(figures: Figures) -> None:
     print(f"{host.processor()}, Linux {platform.release()}")
-    for arch, build in figures["builds"].items():
-        print(f"\n{arch}, {build['code_bytes'] / 1e6:.1f} MB of code\n{build['summary']}")
-    print("\n| Workload | Cache | Figure | Without | With | Change |\n|---|---|---|---|---|---|")
-    for workload, caches in figures["runs"].items():
-        for cache, key, label, digits in ROWS:
-            both = [statistics.quantiles(cost[key] for cost in caches[cache][build]) for build in ("without", "with")]
-            cells = [f"{mid:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})" for low, mid, high in both]
-            change = f"{both[1][1] / both[0][1] - 1:+.0%}" if both[0][1] else ""
-            print("|", " | ".join([workload, cache, label, *cells, change]), "|")
-    print("\n| Build | Workload | 4 KiB, without | 4 KiB, with | 64 KiB, without | 64 KiB, with |")
-    print("|---|---|---|---|---|---|")
-    for arch, workloads in figures["pages"].items():
-        for workload, pages in workloads.items():
-            cells = [f"{pages[build][size]:,}" for size in ("4 KiB", "64 KiB") for build in ("without", "with")]
-            print("|", " | ".join([arch, workload, *cells]), "|")
+    for arch, size in figures["code_bytes"].items():
+        print(f"{arch}: {size / 1e6:.1f} MB of code")
+    for label, summary in figures["summaries"].items():
+        print(f"\n{label}\n{summary}")
+    runs = [
+        [workload, cache, label, *(spread([cost[key] for cost in costs], digits) for costs in caches[cache].values())]
+        for workload, caches in figures["runs"].items()
+        for cache, key, label, digits in ROWS
+    ]
+    print_table(["Workload", "Cache", "Figure"], runs)
+    pages = [
+        [arch, workload, size, *(f"{counts[size]:,}" for counts in builds.values())]
+        for arch, workloads in figures["pages"].items()
+        for workload, builds in workloads.items()
+        for size in ("4 KiB", "64 KiB")
+    ]
+    print_table(["Build", "Workload", "Page size"], pages)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--linker", default="bfd", choices=["bfd", "lld", "gold"])
-    parser.add_argument("--rounds", type=int, default=100, help="how often the profile runs each workload")
+    parser.add_argument("--rounds", type=int, default=30, help="how often the sampled profile runs each compile")
+    parser.add_argument("--passes", type=int, default=6, help="how many profiles of page faults refine the list")
     parser.add_argument("--runs", type=int, default=41, help="how often each build is timed")
     parser.add_argument("--json", type=Path, help="write every measurement here too")
     arguments = parser.parse_args()
@@ -144,7 +175,7 @@ def main() -> None:
     # Not in /tmp, which may be memory: a cold run must read a disk.
     (REPO / "build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="prioritized-text-", dir=REPO / "build") as folder:
-        figures = measure(Path(folder).resolve(), arguments.linker, arguments.rounds, arguments.runs)
+        figures = measure(Path(folder).resolve(), arguments.linker, arguments.rounds, arguments.passes, arguments.runs)
     if arguments.json:
         arguments.json.write_text(json.dumps(figures, indent=1))
     print_tables(figures)

@@ -38,7 +38,8 @@ std::string take_dso(std::string_view& line) {
   line = line.substr(0, std::min(line.find(" ilen: "), line.find(" insn: ")));
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   std::string_view dso;
-  if (const size_t path = line.rfind(" (/"); path != std::string_view::npos) {
+  // With `addr` there are two, and the last may be the kernel.
+  if (const size_t path = line.rfind(" (/"); path != std::string_view::npos && !line.ends_with("])")) {
     dso = line.substr(path + 2);  // Its own parentheses need not be balanced.
     dso = dso.substr(0, dso.rfind(')'));
     line = line.substr(0, path);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/errors/error.h"
+#include "base/log/log.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/text/text.h"
@@ -32,6 +33,7 @@ void read_perf_data(const std::string& path, const SampleSink& sink) {
                                                "--no-demangle", "--no-inline", "--fields=event,period,ip,sym,dso"},
                                               {"DEBUGINFOD_URLS="}, [&](std::string_view piece) { text.feed(piece); });
   if (!result.succeeded()) fail("`perf script` failed with status {}: {}", result.status, trim(result.errors));
+  if (!trim(result.errors).empty()) log_debug("perf: {}", trim(result.errors));
   text.finish();
 }
 

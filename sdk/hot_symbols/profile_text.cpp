@@ -12,7 +12,7 @@ namespace truewheel {
 namespace {
 
 // The comments of `perf script --header -I` come first, and have a few lines for each processor.
-constexpr size_t most_held_lines = 10'000;
+constexpr size_t most_held_bytes = 1 << 20;
 
 bool is_profile_comment(std::string_view line) {
   return trim(line).starts_with('#');
@@ -50,9 +50,10 @@ void ProfileText::end_line() {
     read_line(line);
   } else {
     held_.emplace_back(line);
+    held_bytes_ += line.size() + 1;
     // The first line of one of perf's stacks may end in a number, so only a frame proves anything.
     if (!is_profile_comment(line) && !parse_folded_stack(line) && has_perf_frame(line)) settle(Kind::perf_script);
-    if (held_.size() == most_held_lines) settle(Kind::folded);
+    if (kind_ == Kind::unknown && held_bytes_ > most_held_bytes) settle(Kind::folded);
   }
   line_.clear();
 }

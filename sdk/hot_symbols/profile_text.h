@@ -31,6 +31,7 @@ class ProfileText {
   std::string line_;
   bool after_carriage_return_ = false;
   std::vector<std::string> held_;  // The lines that came while the kind was unknown.
+  size_t held_bytes_ = 0;
   uint64_t lines_read_ = 0;
 };
 

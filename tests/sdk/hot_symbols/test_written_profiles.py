@@ -42,6 +42,11 @@ def test_periods_are_weights_and_other_files_do_not_count(library):
     assert listed(library, text) == ["add", "a"]
 
 
+def test_the_address_that_faulted_is_not_where_the_code_ran(library):
+    fault = "p 1 1.0: 1 page-faults: 7f00112200 a (/libx.so.1) "
+    assert listed(library, f"{fault}ffffffff8100 c ([kernel.kallsyms])\n{fault}7f00112233 b (/libx.so.1)") == ["b"]
+
+
 def test_a_threads_number_is_not_a_period(library):
     text = "prog 4000000 cycles:      7f0011223344 a\n" + "prog    12 cycles:      7f0011223344 b\n" * 2
     assert listed(library, text) == ["b", "a"]
