@@ -1,6 +1,7 @@
 // The functions that a library, a program or its debug file has names for.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>

@@ -1,6 +1,7 @@
 // Which functions to list, and in what order, from their heat and their calls.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <vector>

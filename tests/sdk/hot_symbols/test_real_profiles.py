@@ -1,7 +1,6 @@
 """`sdk hot-symbols` on what perf and py-spy really write."""
 
 import os
-import re
 import shutil
 import sys
 from types import SimpleNamespace
@@ -129,6 +128,16 @@ def test_a_library_that_perf_cannot_name_functions_of(busy, tmp_path):
     assert "leave it in place" in error
 
 
+def test_perf_reads_a_profile_of_an_earlier_link_from_its_cache(busy, tmp_path):
+    library = shutil.copy(busy.library, tmp_path)
+    program = elf.program(tmp_path / "p", "void work(); int main() { work(1); }", library)
+    run("perf", "record", "-e", "cpu-clock:u", "-o", tmp_path / "data", program, env={"HOME": tmp_path})
+    os.remove(library)
+    elf.library(library, "void work(void) {}")
+    symbols = hot_symbols(busy.library, tmp_path / "data", env={"HOME": tmp_path})
+    assert_lists_the_busy_functions(symbols, busy.library)
+
+
 def test_without_perf_or_with_damaged_data(busy, tmp_path):
     command = ["sdk", "hot-symbols", "--library", busy.library]
     assert "`perf`, which is not on PATH" in truewheel(*command, busy.plain, env={"PATH": tmp_path}, status=1).stderr
@@ -141,6 +150,6 @@ def test_the_manuals_commands(busy, tmp_path):
     shutil.copy(busy.library, tmp_path / "build/libext.so")
     (tmp_path / "workload.py").write_text("import ctypes; ctypes.CDLL('build/libext.so').work(1)")
     path = os.pathsep.join([str(PREFIX / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]])
-    commands = re.sub(r"seq \d+", "seq 1", examples("prioritized-text.md", "sh")[0])
+    commands = "".join(examples("prioritized-text.md", "sh"))
     run("sh", "-ec", commands, cwd=tmp_path, env={"PATH": path, "HOME": tmp_path})
     assert_lists_the_busy_functions((tmp_path / "hot.txt").read_text().split(), busy.library)
