@@ -59,9 +59,11 @@ std::string full_flag_name(const Command& command, const std::string& typed) {
   std::vector<std::string> matches;
   std::ranges::copy_if(known, std::back_inserter(matches), [&](const auto& name) { return name.starts_with(typed); });
   if (matches.empty()) refuse("`{}` has no option `{}`{}", command.name, typed, did_you_mean(typed, known));
+  std::vector<std::string> older = matches;
   for (const Option& option : command.options) {
-    if (matches.size() > 1 && option.details.yields_abbreviations) std::erase(matches, option.key());
+    if (option.details.yields_abbreviations) std::erase(older, option.key());
   }
+  if (older.size() == 1) return older.front();
   if (matches.size() > 1) refuse("`{}` could mean {}", typed, join_quoted(matches));
   return matches.front();
 }

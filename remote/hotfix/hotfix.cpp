@@ -42,21 +42,21 @@ std::string edit_in_scratch(const std::string& path, const EditOptions& edit, Sc
 
 /// After an earlier run, the index serves the edited wheel under the original's hash. A store's record of that
 /// wheel's checksum comes over a signed request, so it is as good a witness as the page.
-bool a_store_has_hash(const std::vector<Store>& stores, const std::string& name, const std::string& sha256) {
-  return std::ranges::any_of(stores, [&](const Store& store) {
-    const std::optional<StoredObject> stored = find_object(store, name);
+bool a_store_has_hash(std::deque<Destination>& destinations, const std::string& name, const std::string& sha256) {
+  return std::ranges::any_of(destinations, [&](Destination& destination) {
+    const std::optional<StoredObject> stored = find_object(destination.store(), destination.object_of(name));
     return stored && stored->sha256 == sha256;
   });
 }
 
 /// A hotfix may replace only the wheel that it is a fix of: the one it fetched, or one that the same edit gives the
 /// same members.
-void require_same_origin(const Hotfix& hotfix, const Store& store, const Publication& edited,
+void require_same_origin(const Hotfix& hotfix, const Store& store, const std::string& object, const Publication& edited,
                          const std::string& fetched_sha256, ScratchFolder& scratch) {
-  const std::optional<StoredObject> stored = find_object(store, edited.name);
+  const std::optional<StoredObject> stored = find_object(store, object);
   if (!stored || stored->sha256 == fetched_sha256) return;
   const std::string path = path_in_new_folder(scratch, edited.name);
-  if (download_object(store, edited.name, stored->size, path) == fetched_sha256) {
+  if (download_object(store, object, stored->size, path) == fetched_sha256) {
     remove_tree(path);
     return;
   }
@@ -82,28 +82,30 @@ void keep_copy(const Publication& edited, const std::string& folder) {
 }
 
 /// What each store has, once it is clear that the edited wheel may go to all of them.
-std::vector<UploadState> allowed_states(const Hotfix& hotfix, const std::deque<Destination>& destinations,
+std::vector<UploadState> allowed_states(const Hotfix& hotfix, std::deque<Destination>& destinations,
                                         const Publication& edited, const std::string& fetched_sha256,
                                         ScratchFolder& scratch) {
   std::vector<UploadState> states;
-  for (const Destination& destination : destinations) {
+  for (Destination& destination : destinations) {
     const Store& store = destination.store();
     const UploadState& state = states.emplace_back(destination.state_of(edited));
     if (state.wheel == Presence::different) {
       if (hotfix.edit.build_tag && !hotfix.publishing.overwrite) {
         fail("store {} already has a different `{}`; choose a higher `--build-tag`", store.name, edited.name);
       }
-      require_same_origin(hotfix, store, edited, fetched_sha256, scratch);
+      require_same_origin(hotfix, store, state.object, edited, fetched_sha256, scratch);
     }
-    if (state.replaces() && !hotfix.publishing.overwrite) fail("{}", destination.describe_conflict(state, edited));
+    if (state.replaces() && !hotfix.publishing.overwrite) fail("{}", destination.describe_conflict(state));
   }
   return states;
 }
 
 void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile& listed,
                std::deque<Destination>& destinations, Tally& tally) {
-  const auto holds_it = [&](const Store& store) { return find_object(store, listed.name).has_value(); };
-  if (std::ranges::none_of(hotfix.stores, holds_it)) {
+  const auto holds_it = [&](Destination& destination) {
+    return find_object(destination.store(), destination.object_of(listed.name)).has_value();
+  };
+  if (std::ranges::none_of(destinations, holds_it)) {
     log_warning("no store holds `{}`, so the file that the index serves is not replaced; check the folder in `--store`",
                 listed.name);
     ++tally.in_no_store;
@@ -111,7 +113,7 @@ void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile
   ScratchFolder scratch(hotfix.keep_in.value_or(""));
   const std::string path = path_in_new_folder(scratch, listed.name);
   const std::string fetched_sha256 = index.fetch(listed, path, [&](const std::string& sha256) {
-    if (!a_store_has_hash(hotfix.stores, listed.name, sha256)) return false;
+    if (!a_store_has_hash(destinations, listed.name, sha256)) return false;
     log_info("the index's hash is out of date; the download has the checksum that a store records");
     tally.pages_are_stale = true;
     return true;
@@ -125,6 +127,7 @@ void fix_wheel(const Hotfix& hotfix, const PackageIndex& index, const ListedFile
   const std::vector<UploadState> states = allowed_states(hotfix, destinations, edited, fetched_sha256, scratch);
   if (hotfix.keep_in) keep_copy(edited, *hotfix.keep_in);
   if (edited.sha256 != fetched_sha256) tally.pages_are_stale = true;
+  for (size_t i = 0; i < states.size(); ++i) destinations[i].prepare(edited, states[i]);
   for (size_t i = 0; i < states.size(); ++i) destinations[i].publish(edited, states[i]);
   if (std::ranges::all_of(states, &UploadState::complete)) {
     ++tally.in_place;

@@ -75,6 +75,13 @@ std::optional<std::string> project_of_file(const std::string& file_name) {
   return std::nullopt;
 }
 
+std::string name_without_build_tag(const std::string& wheel) {
+  WheelName name = parse_wheel_name(wheel);
+  name.build.clear();
+  name.distribution = normal_name(name.distribution);
+  return name.file_name();
+}
+
 std::vector<ListedFile> select_files(const std::vector<ListedFile>& page, const Requirement& requirement,
                                      const FileFilter& filter) {
   std::vector<Candidate> candidates;

@@ -31,6 +31,9 @@ std::optional<Version> version_of(const ListedFile& file, const std::string& pro
 /// The normalised name of the project that has a wheel or a source distribution of this name; else nothing.
 std::optional<std::string> project_of_file(const std::string& file_name);
 
+/// The same for all builds of one wheel. Fails on a name that is not a wheel's.
+std::string name_without_build_tag(const std::string& wheel);
+
 /// Oldest version first, then by name, each name once. Finding none is an error that says what the page does have.
 std::vector<ListedFile> select_files(const std::vector<ListedFile>& page, const Requirement& requirement,
                                      const FileFilter& filter);

@@ -7,8 +7,10 @@
 #include "base/bytes/digest.h"
 #include "base/errors/error.h"
 #include "base/log/log.h"
+#include "base/text/escapes.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "formats/python/metadata.h"
 #include "formats/python/version.h"
 #include "formats/zip/member_reader.h"
@@ -22,6 +24,9 @@ namespace {
 
 constexpr uint64_t least_directory_read = 8 << 10;
 constexpr uint64_t least_hashing_read = 16 << 20;
+constexpr const char* yank_mark_header = "x-amz-meta-truewheel-yanked";
+constexpr std::string_view yank_mark_start = "reason=";  // A store may drop an empty header.
+constexpr size_t longest_marked_reason = 400;            // Escaped, it fits the 2 KB of an object's metadata.
 
 /// The checksum that the store itself verified. That of an object made of parts is a hash of hashes, and ends in `-N`.
 std::string verified_sha256(const HttpReply& reply) {
@@ -34,31 +39,35 @@ std::string verified_sha256(const HttpReply& reply) {
   return to_hex({reinterpret_cast<const char*>(digest.data()), 32});
 }
 
-/// In hex; empty when the store has none.
-std::string recorded_sha256(const Store& store, const ObjectEntry& entry) {
+std::optional<std::string> marked_yank(const StoredObject& stored) {
+  const auto mark = stored.headers.find(yank_mark_header);
+  if (mark == stored.headers.end() || !mark->second.starts_with(yank_mark_start)) return std::nullopt;
+  return percent_decode(mark->second.substr(yank_mark_start.size()));
+}
+
+/// The hash and the yank that the store records with the object.
+ListedFile recorded_with(const Store& store, const ObjectEntry& entry) {
   const HttpReply reply =
       send_to_store(store, {.method = "HEAD", .object = entry.key, .headers = {{"x-amz-checksum-mode", "ENABLED"}}});
   // The checksum of an encrypted object needs a right that plain reading does not.
   const std::optional<StoredObject> stored =
       reply.succeeded() ? object_described_by(reply) : find_object(store, entry.key);
   if (!stored || stored->etag != entry.etag) throw ObjectChanged();
-  if (std::string verified = verified_sha256(reply); !verified.empty()) return verified;
+  std::string hex = verified_sha256(reply);
   // PyTorch's and our own uploads note it beside the object, also when that has parts.
-  const std::string& noted = stored->sha256;
-  return noted.size() == 64 && noted.find_first_not_of("0123456789abcdef") == std::string::npos ? noted : "";
+  if (hex.empty()) hex = stored->sha256;
+  const bool is_hash = hex.size() == 64 && hex.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return {.hash = is_hash ? ListedHash{"sha256", hex} : ListedHash(), .yanked = marked_yank(*stored)};
 }
 
-ListedHash hash_of_stored(const StoredIndex& index, const ObjectEntry& entry, const PagedFile* earlier,
-                          bool must_hash) {
-  std::string hex = recorded_sha256(index.store(), entry);
-  if (hex.empty() && earlier != nullptr && earlier->stamp && earlier->stamp->etag == entry.etag) {
-    hex = earlier->link.hash.hex;
+ListedHash unrecorded_hash(const StoredIndex& index, const ObjectEntry& entry, const PagedFile* earlier,
+                           bool must_hash) {
+  if (earlier != nullptr && earlier->stamp && earlier->stamp->etag == entry.etag && earlier->has_checked_hash()) {
+    return earlier->link.hash;
   }
-  if (hex.empty() && must_hash) {
-    log_info("reading `{}` for its hash ({})", entry.key, human_size(entry.size));
-    hex = to_hex(digest_of(ObjectBytes(index.store(), entry, least_hashing_read)));
-  }
-  return hex.empty() ? ListedHash() : ListedHash{"sha256", hex};
+  if (!must_hash) return {};
+  log_info("reading `{}` for its hash ({})", entry.key, human_size(entry.size));
+  return {"sha256", to_hex(digest_of(ObjectBytes(index.store(), entry, least_hashing_read)))};
 }
 
 /// Whatever replaces a wheel writes its `.metadata` afterwards. One that was there before may be the old wheel's.
@@ -138,13 +147,20 @@ FileStamp stamp_of(const StoredFile& file) {
   return {file.object.etag, file.object.modified, file.metadata ? file.metadata->etag : ""};
 }
 
+Fields yank_mark(const std::string& reason) {
+  std::string kept = reason.substr(0, longest_marked_reason);
+  while (is_utf8(reason) && !is_utf8(kept)) kept.pop_back();
+  return {{yank_mark_header, std::string(yank_mark_start) + percent_encode(kept)}};
+}
+
 PagedFile inspect_stored_file(const StoredIndex& index, StoredFile& file, const PagedFile* earlier, bool must_hash,
                               WrittenLines& lines) {
   const ObjectEntry& entry = file.object;
-  ListedFile link{.name = base_name(entry.key),
-                  .hash = hash_of_stored(index, entry, earlier, must_hash),
-                  .size = entry.size,
-                  .upload_time = entry.modified.ends_with('Z') ? entry.modified : ""};
+  ListedFile link = recorded_with(index.store(), entry);
+  link.name = base_name(entry.key);
+  if (link.hash.empty()) link.hash = unrecorded_hash(index, entry, earlier, must_hash);
+  link.size = entry.size;
+  if (entry.modified.ends_with('Z')) link.upload_time = entry.modified;
   if (!link.name.ends_with(".whl")) {
     // A source distribution cannot be read in ranges, so only another tool's page can have said this.
     const bool still_holds = earlier != nullptr && (!earlier->stamp || earlier->stamp->etag == entry.etag);

@@ -15,33 +15,54 @@ std::string project_of_wheel(const std::string& wheel) {
   return *project;
 }
 
-void LivePages::update(const std::string& wheel, const PageChange& change, WrittenLines& lines) {
+LivePages::LivePages(const Store& store, const PageOptions& options) : index_(store, options) {
+  require_usable_root_page(index_);
+}
+
+ProjectPage& LivePages::page_of(const std::string& wheel) {
   const std::string project = project_of_wheel(wheel);
-  if (!projects_.contains(project))
-    projects_.try_emplace(project, index_, project, survey_index(index_, {project})[project]);
-  projects_.at(project).update(change, lines);
+  if (!projects_.contains(project)) {
+    ProjectPage page(index_, project, survey_index(index_, {project})[project]);
+    page.require_usable();
+    projects_.emplace(project, std::move(page));
+  }
+  return projects_.at(project);
+}
+
+void LivePages::update_root(const std::string& wheel, WrittenLines& lines) {
+  const std::string project = project_of_wheel(wheel);
+  if (in_root_.contains(project) && !root_links_to_files_) return;
+  RootChange change{.looked_at = {project}};
+  change.add_project(project, page_of(wheel).links());
+  root_links_to_files_ = update_root_page(index_, change, lines);
+  in_root_.insert(project);
+}
+
+std::string LivePages::object_of(const std::string& wheel) {
+  const StoredFiles& files = page_of(wheel).stored_files();
+  return files.contains(wheel) ? files.at(wheel).object.key.substr(index_.layout.files_prefix.size()) : wheel;
 }
 
 void LivePages::prepare(const std::string& wheel) {
-  if (projects_.contains(project_of_wheel(wheel))) return;
+  if (prepared_.contains(project_of_wheel(wheel))) return;
   WrittenLines lines;
-  update(wheel, {}, lines);
+  ProjectPage& page = page_of(wheel);
+  page.update({}, lines);
+  // Another tool's list of projects may give hashes too.
+  if (!page.links().empty()) update_root(wheel, lines);
+  prepared_.insert(project_of_wheel(wheel));
   print_data(join(lines, ""));
 }
 
 void LivePages::withdraw(const std::string& wheel) {
   WrittenLines passing;
-  update(wheel, {.withdrawn = wheel}, passing);
+  page_of(wheel).update({.withdrawn = wheel}, passing);
 }
 
-void LivePages::list(const std::string& wheel, const std::optional<std::string>& yank_reason) {
-  const std::string project = project_of_wheel(wheel);
-  PageChange change{.published = wheel};
-  if (yank_reason) change.yanks = {{.typed = wheel, .project = project, .reason = yank_reason}};
+void LivePages::list(const std::string& wheel) {
   WrittenLines lines;
-  update(wheel, change, lines);
-  if (!in_root_.contains(project)) update_root_page(index_, {.with_files = {project}, .looked_at = {project}}, lines);
-  in_root_.insert(project);
+  page_of(wheel).update({.published = wheel}, lines);
+  update_root(wheel, lines);
   print_data(join(lines, ""));
 }
 

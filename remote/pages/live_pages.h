@@ -5,7 +5,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 
@@ -16,23 +15,30 @@ namespace truewheel {
 /// The functions take the file name of a wheel, and print a line for each object that they write.
 class LivePages {
  public:
-  LivePages(const Store& store, const PageOptions& options) : index_(store, options) {}
+  /// Fails on a list of projects that cannot be taken in.
+  LivePages(const Store& store, const PageOptions& options);
 
+  /// Where the page finds the wheel, from the store's folder: its name, unless only a subfolder has it.
+  /// Only reads, and fails on a page that cannot be taken in.
+  std::string object_of(const std::string& wheel);
   /// Does the slow part before anything is sent, and drops the hash of a removed file whose name is to be used again.
   void prepare(const std::string& wheel);
   void withdraw(const std::string& wheel);
-  /// Lists the wheel as the store now has it. With a `yank_reason`, as yanked.
-  void list(const std::string& wheel, const std::optional<std::string>& yank_reason = std::nullopt);
+  /// Lists the wheel as the store now has it.
+  void list(const std::string& wheel);
   /// For a dry run, in which the store does not have the wheel.
   void print_plan(const std::string& wheel) const;
   void warn_of_unhashed() const;
 
  private:
-  void update(const std::string& wheel, const PageChange& change, WrittenLines& lines);
+  ProjectPage& page_of(const std::string& wheel);
+  void update_root(const std::string& wheel, WrittenLines& lines);
 
   StoredIndex index_;
   std::map<std::string, ProjectPage> projects_;
+  std::set<std::string> prepared_;
   std::set<std::string> in_root_;
+  bool root_links_to_files_ = false;
 };
 
 /// The project whose page lists the wheel. Refuses a name that no installer would look for.

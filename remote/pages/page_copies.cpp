@@ -8,7 +8,9 @@
 #include "base/bytes/digest.h"
 #include "base/errors/error.h"
 #include "base/log/log.h"
+#include "base/system/file.h"
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "remote/store/attributes.h"
 #include "remote/store/upload.h"
 
@@ -17,6 +19,8 @@ namespace {
 
 /// Holds the SHA-256 of a page that we wrote.
 constexpr const char* own_page_header = "x-amz-meta-truewheel-page";
+/// No project can have this name.
+constexpr const char* kept_pages_folder = "_replaced/";
 /// A cache may keep the page, but must ask whether it has changed.
 constexpr const char* usual_cache_control = "no-cache";
 /// Each lost round is one that another writer won, so this is reached only among very many.
@@ -40,6 +44,8 @@ class PageWriter {
 
   /// False when another writer came between.
   bool write_all() {
+    keep_if_theirs(copies_.json);
+    for (const PageCopy& copy : copies_.html) keep_if_theirs(copy);
     const std::optional<std::string> lock =
         write(copies_.json, page_.texts.json, "application/vnd.pypi.simple.v1+json");
     if (!lock) return false;
@@ -54,6 +60,33 @@ class PageWriter {
   }
 
  private:
+  void keep_if_theirs(const PageCopy& copy) {
+    if (!copy.is_theirs()) return;
+    const IndexLayout& layout = index_.layout;
+    const std::string path = copy.key.substr(layout.pages_prefix.size());
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    const bool is_json = path.ends_with(".json");
+    const std::string hash = to_hex(sha256(copy.stored->text));
+    const std::string kept_pages = layout.pages_prefix + kept_pages_folder;
+    const std::string key = kept_pages + folder + hash.substr(0, 16) + (is_json ? ".json" : ".html");
+    const std::string line = written_line(index_, key, false);
+    if (contains(lines_, line) || find_object(index_.store(), key)) return;
+    if (!index_.options.dry_run) {
+      const MemorySource bytes(copy.stored->text);
+      const Fields type{{"content-type", is_json ? "application/json" : "text/html"}};
+      upload_object(index_.store(), {.object = key, .bytes = bytes, .sha256 = hash, .attributes = type}, max_text_size);
+    }
+    lines_.push_back(line);
+    const char* verb = index_.options.dry_run ? "would replace" : "replaces";
+    if (folder.empty()) {
+      log_warning("the list of projects {} {}, which truewheel did not write, with a copy as {}", verb,
+                  layout.url_of(copy.key), layout.url_of(key));
+    } else if (!index_.told_of_kept_pages.exchange(true)) {
+      log_warning("this {} pages that truewheel did not write, such as {}, with a copy of each in {}", verb,
+                  layout.url_of(copy.key), layout.url_of(kept_pages));
+    }
+  }
+
   /// The copy whose settings a new one takes; null when the whole page is new.
   const PageCopy* model_for(const PageCopy& copy) const {
     if (copy.has_text()) return &copy;
@@ -147,6 +180,11 @@ PageCopies read_page_copies(const StoredIndex& index, const std::string& folder)
   copies.html.push_back(read_page_copy(index, folder + "index.html"));
   copies.json = read_page_copy(index, folder + "index.json");
   return copies;
+}
+
+void fail_with_unusable_page(const StoredIndex& index, const PageCopy& copy, const Error& cause) {
+  fail("{}: {}; mend, move or delete it, or give the pages another folder with `--pages-folder`",
+       index.layout.url_of(copy.key), cause.what());
 }
 
 void update_page(const StoredIndex& index, const std::string& folder, WrittenLines& lines,

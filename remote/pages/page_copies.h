@@ -5,6 +5,8 @@
 //
 // The JSON is the lock. It is read last and written first, each write demands the version that was read, and at the end
 // the JSON must still be the same. Whoever loses starts again, so the last to finish leaves all three alike.
+//
+// A page that we did not write is kept before it is replaced, as `_replaced/demo/<start of its SHA-256>.html`.
 #pragma once
 
 #include <functional>
@@ -12,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "base/errors/error.h"
 #include "remote/pages/project_text.h"
 #include "remote/pages/stored_index.h"
 #include "remote/store/object_bytes.h"
@@ -25,6 +28,7 @@ struct PageCopy {
 
   /// Consoles make an empty object for a folder.
   bool has_text() const { return stored && !stored->text.empty(); }
+  bool is_theirs() const { return has_text() && !is_ours; }
   /// Differs after any write.
   std::string version() const;
 };
@@ -39,6 +43,9 @@ struct PageCopies {
 
 /// `folder` is the key that all three start with.
 PageCopies read_page_copies(const StoredIndex& index, const std::string& folder);
+
+/// For a page that `cause` kept us from reading: names it, and what the user can do.
+[[noreturn]] void fail_with_unusable_page(const StoredIndex& index, const PageCopy& copy, const Error& cause);
 
 struct NewPage {
   PageTexts texts;

@@ -34,7 +34,7 @@ std::set<std::string> projects_to_page(const PagesJob& job) {
 
 std::vector<PagedProject> write_project_pages(const StoredIndex& index, const std::set<std::string>& chosen,
                                               const std::vector<YankRule>& yanks) {
-  std::map<std::string, StoredFiles> survey = survey_index(index, chosen);
+  std::map<std::string, SurveyedProject> survey = survey_index(index, chosen);
   Problems problems;
   std::set<std::string> named = chosen;
   for (const YankRule& rule : yanks) named.insert(rule.project);
@@ -45,7 +45,7 @@ std::vector<PagedProject> write_project_pages(const StoredIndex& index, const st
 
   std::vector<PagedProject> projects;
   projects.reserve(survey.size());
-  for (auto& [name, files] : survey) projects.push_back({name, ProjectPage(index, name, std::move(files))});
+  for (auto& [name, found] : survey) projects.push_back({name, ProjectPage(index, name, std::move(found))});
   parallel_for(projects.size(), [&](size_t i) {
     try {
       projects[i].page.update({.yanks = yanks}, projects[i].lines);
@@ -58,7 +58,7 @@ std::vector<PagedProject> write_project_pages(const StoredIndex& index, const st
 
 /// Returns whether every page is now right.
 bool write_pages_of_store(const StoredIndex& index, const std::set<std::string>& chosen, const PagesJob& job) {
-  RootChange root{.looked_at = chosen};
+  RootChange root{.looked_at = chosen, .yanks = job.yanks};
   std::vector<std::string> unhashed;
   size_t files = 0;
   size_t written = 0;
@@ -69,9 +69,9 @@ bool write_pages_of_store(const StoredIndex& index, const std::set<std::string>&
     if (!project.error.empty()) {
       log_line(LogLevel::error, project.error);
       ++failed;
-    } else if (project.page.file_count() > 0) {
-      root.with_files.insert(project.name);
-      files += project.page.file_count();
+    } else if (!project.page.links().empty()) {
+      root.add_project(project.name, project.page.links());
+      files += project.page.links().size();
       unhashed.insert(unhashed.end(), project.page.unhashed().begin(), project.page.unhashed().end());
     }
   }
@@ -98,7 +98,7 @@ ExitStatus write_index_pages(const PagesJob& job) {
   std::deque<StoredIndex> indexes;
   for (const Store& store : job.stores) {
     require_bucket(store);
-    indexes.emplace_back(store, job.options);
+    require_usable_root_page(indexes.emplace_back(store, job.options));
   }
   bool all_right = true;
   for (const StoredIndex& index : indexes) all_right = write_pages_of_store(index, chosen, job) && all_right;

@@ -3,6 +3,7 @@
 //   The store has it, and the page recorded this very version    the entry stays, and nothing is asked
 //   The store has another version, or a new file                 it is inspected
 //   The store has it, and an outside link has the same hash      the link stays, as it may lead to a CDN
+//   The store has it, but knows no hash                          that of a page newer than the file is taken over
 //   The store lacks it                                           links into the store go, and outside links stay
 #include "remote/pages/project_page.h"
 
@@ -27,6 +28,7 @@ struct ProjectPage::Entry {
 
   std::string name;
   std::vector<Earlier> earlier;
+  std::vector<ListedFile> set_aside;
   std::optional<StoredFile> stored;
   std::optional<PagedFile> facts;  // Of the stored file.
   WrittenLines lines;
@@ -41,6 +43,49 @@ struct ProjectPage::Entry {
     }
     return nullptr;
   }
+
+  /// The hash that installers have been given for this version of the stored file, though we have not checked it.
+  ListedHash unchecked_hash() const {
+    const PagedFile* newest = nullptr;
+    for (const auto& [file, target] : earlier) {
+      const std::string& hex = file.link.hash.hex;
+      if (hex.empty() || hex.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+      const bool holds = file.stamp ? file.hash_is_unchecked && file.stamp->etag == stored->object.etag
+                                    : target.key == stored->object.key && !file.listed_at.empty() &&
+                                          file.listed_at >= stored->object.modified;
+      if (holds && (newest == nullptr || file.listed_at > newest->listed_at)) newest = &file;
+    }
+    return newest != nullptr ? newest->link.hash : ListedHash();
+  }
+
+  /// Whether the link was on the page before the store had the file. Another tool's page shows that by its age, unless
+  /// it was of an earlier version of the file.
+  bool came_first(const PagedFile& file) const {
+    if (file.stamp) return false;
+    if (!stored || file.listed_at.empty()) return true;
+    const ListedHash& hash = facts->link.hash;
+    return file.listed_at < stored->object.modified && (hash.empty() || hash.text() == file.link.hash.text());
+  }
+
+  /// The links that do not depend on the stored file. One with that file's path on another host is taken for a CDN's,
+  /// unless it came first.
+  std::vector<ListedFile> outside_links() const {
+    std::vector<ListedFile> links = set_aside;
+    for (const auto& [file, target] : earlier) {
+      if (target.is_in_the_store() || (target.key && !came_first(file))) continue;
+      if (std::ranges::count(links, file.link.url, &ListedFile::url) == 0) links.push_back(file.link);
+    }
+    return links;
+  }
+
+  /// It belongs to the name. The object's own mark counts only until we have listed the file.
+  std::optional<std::string> yank() const {
+    for (const Earlier& link : earlier) {
+      if (link.file.link.yanked) return link.file.link.yanked;
+    }
+    const bool was_listed = recorded() != nullptr && recorded()->stamp;
+    return facts && !was_listed ? facts->link.yanked : std::nullopt;
+  }
 };
 
 namespace {
@@ -51,6 +96,11 @@ bool describes_version(const PagedFile* facts, const StoredFile& file) {
   return facts != nullptr && facts->stamp == stamp_of(file);
 }
 
+bool are_builds_of_one_wheel(const std::string& left, const std::string& right) {
+  return left.ends_with(".whl") && right.ends_with(".whl") &&
+         name_without_build_tag(left) == name_without_build_tag(right);
+}
+
 bool lists_files_of(const ProjectRecord& record, const std::string& project) {
   return std::ranges::any_of(record.files,
                              [&](const PagedFile& file) { return version_of(file.link, project).has_value(); });
@@ -58,8 +108,15 @@ bool lists_files_of(const ProjectRecord& record, const std::string& project) {
 
 }  // namespace
 
-ProjectPage::ProjectPage(const StoredIndex& index, std::string project, StoredFiles files)
-    : index_(index), project_(std::move(project)), files_(std::move(files)) {}
+ProjectPage::ProjectPage(const StoredIndex& index, std::string project, SurveyedProject survey)
+    : index_(index),
+      project_(std::move(project)),
+      files_(std::move(survey.files)),
+      other_spellings_(std::move(survey.other_spellings)) {}
+
+void ProjectPage::require_usable() const {
+  earlier_record(index_, project_, {}, read_page_copies(index_, index_.layout.folder_of_project(project_)));
+}
 
 void ProjectPage::update(const PageChange& change, WrittenLines& lines) {
   update_page(index_, index_.layout.folder_of_project(project_), lines,
@@ -70,7 +127,7 @@ std::optional<NewPage> ProjectPage::renew(const PageCopies& copies, const PageCh
   const bool may_be_anything = files_.empty() && change.published.empty() && !copies.is_our_project_page();
   ProjectRecord record;
   try {
-    record = earlier_record(index_.layout, project_, copies);
+    record = earlier_record(index_, project_, other_spellings_, copies);
   } catch (const Error& error) {
     if (!may_be_anything) throw;
     log_debug("not a project's page: {}", error.what());
@@ -80,6 +137,7 @@ std::optional<NewPage> ProjectPage::renew(const PageCopies& copies, const PageCh
   std::vector<Entry> entries = is_project ? entries_for(record, change) : std::vector<Entry>();
   parallel_for(entries.size(), [&](size_t i) { settle(entries[i], change); });
   record.files.clear();
+  record.set_aside.clear();
   files_.clear();
   unhashed_.clear();
   std::string acl_model;
@@ -88,13 +146,15 @@ std::optional<NewPage> ProjectPage::renew(const PageCopies& copies, const PageCh
     lines.insert(lines.end(), entry.lines.begin(), entry.lines.end());
     if (!entry.stored) continue;
     files_[entry.name] = *entry.stored;
+    for (ListedFile& link : entry.outside_links()) record.set_aside.push_back(std::move(link));
     if (acl_model.empty() || entry.name == change.published) acl_model = entry.stored->object.key;
     if (entry.name == change.withdrawn) continue;
     learnt_[entry.name] = *entry.facts;
     if (record.files.back().link.hash.empty()) unhashed_.push_back(entry.name);
   }
   apply_yank_rules(change.yanks, project_, record.files);
-  file_count_ = record.files.size();
+  links_.clear();
+  for (const PagedFile& file : record.files) links_.push_back(file.link);
   if (!is_project) return std::nullopt;
   return NewPage{project_texts(project_, record), acl_model};
 }
@@ -107,6 +167,7 @@ std::vector<ProjectPage::Entry> ProjectPage::entries_for(ProjectRecord& record, 
     LinkTarget target = target_of_link(index_.layout, project_, file.link);
     entry.earlier.push_back({std::move(file), std::move(target)});
   }
+  for (const ListedFile& link : record.set_aside) by_name[link.name].set_aside.push_back(link);
   for (const auto& [name, file] : files_) by_name[name].stored = file;
   if (!change.published.empty()) by_name.try_emplace(change.published);
   std::vector<Entry> entries;
@@ -134,12 +195,28 @@ void ProjectPage::look_again(Entry& entry) const {
 void ProjectPage::learn_facts(Entry& entry, bool must_hash) const {
   const auto learnt = learnt_.find(entry.name);
   for (const PagedFile* known : {entry.recorded(), learnt == learnt_.end() ? nullptr : &learnt->second}) {
-    if (describes_version(known, *entry.stored) && !(must_hash && known->link.hash.empty())) {
+    if (describes_version(known, *entry.stored) && (!must_hash || known->has_checked_hash())) {
       entry.facts = *known;
       return;
     }
   }
   entry.facts = inspect_stored_file(index_, *entry.stored, entry.recorded(), must_hash, entry.lines);
+}
+
+void ProjectPage::learn_with_hash(Entry& entry, const PageChange& change) const {
+  const bool must_hash = index_.options.hash_missing || entry.name == change.published;
+  learn_facts(entry, must_hash);
+  const ListedHash unchecked = entry.unchecked_hash();
+  const ListedHash hash = entry.facts->link.hash;
+  if (!entry.facts->has_checked_hash() && !unchecked.empty()) {
+    entry.facts->link.hash = unchecked;
+    entry.facts->hash_is_unchecked = true;
+  } else if (must_hash && unchecked.algorithm == hash.algorithm && unchecked.hex != hash.hex) {
+    log_warning("store {}: the page had a wrong hash for `{}`", index_.store().name, entry.name);
+  }
+  if (entry.facts->link.hash.algorithm != "sha256" && are_builds_of_one_wheel(entry.name, change.published)) {
+    learn_facts(entry, true);
+  }
 }
 
 void ProjectPage::settle(Entry& entry, const PageChange& change) const {
@@ -156,7 +233,7 @@ void ProjectPage::settle(Entry& entry, const PageChange& change) const {
   }
   for (unsigned tries = 1; entry.stored; ++tries) {
     try {
-      return learn_facts(entry, index_.options.hash_missing || is_published);
+      return learn_with_hash(entry, change);
     } catch (const ObjectChanged&) {
       if (tries == most_inspections) fail("store {}: `{}` keeps changing", index_.store().name, entry.name);
       look_again(entry);
@@ -167,9 +244,9 @@ void ProjectPage::settle(Entry& entry, const PageChange& change) const {
 std::vector<PagedFile> ProjectPage::links_for(const Entry& entry) const {
   std::vector<PagedFile> links;
   if (!entry.stored) {
-    for (const auto& [file, target] : entry.earlier) {
-      const bool led_to_the_store = target.is_in_the_store() || (target.key && file.stamp);
-      if (!led_to_the_store) links.push_back({file.link});
+    for (ListedFile& link : entry.outside_links()) {
+      link.yanked = entry.yank();
+      links.push_back({std::move(link)});
     }
     return links;
   }
@@ -187,9 +264,7 @@ std::vector<PagedFile> ProjectPage::links_for(const Entry& entry) const {
   } else {
     page_entry.link.href = index_.layout.link_to(entry.stored->object.key, project_);
   }
-  const auto yanked =
-      std::ranges::find_if(entry.earlier, [](const auto& link) { return link.file.link.yanked.has_value(); });
-  page_entry.link.yanked = yanked != entry.earlier.end() ? yanked->file.link.yanked : std::nullopt;
+  page_entry.link.yanked = entry.yank();
   return {page_entry};
 }
 

@@ -15,31 +15,11 @@ namespace truewheel {
 namespace {
 
 constexpr int project_record_format = 1;
+constexpr const char* unchecked_hash_mark = "unchecked";
 
 /// The pages are UTF-8, whatever those were that a text came from.
 std::string as_page_text(const std::string& text) {
   return is_utf8(text) ? text : printable(text);
-}
-
-std::string anchor_of_file(const ListedFile& file) {
-  std::string anchor = "<a";
-  const auto attribute = [&](std::string_view name, const std::string& value) {
-    // HTML reads a bare carriage return as a line feed.
-    anchor += fmt::format(" {}=\"{}\"", name, replace_all(escape_markup(as_page_text(value)), "\r", "&#13;"));
-  };
-  attribute("href", as_page_link(file.href) + (file.hash.empty() ? "" : "#" + file.hash.text()));
-  if (!file.requires_python.empty()) attribute("data-requires-python", file.requires_python);
-  if (file.metadata) {
-    // The second is the name from before PEP 714, which is all that pip knows before 23.2.
-    for (const char* name : {"data-core-metadata", "data-dist-info-metadata"}) {
-      attribute(name, file.metadata->empty() ? "true" : file.metadata->text());
-    }
-  }
-  if (file.yanked) attribute("data-yanked", *file.yanked);
-  // uv reads these two, the time for `--exclude-newer`.
-  if (file.size) attribute("data-size", std::to_string(*file.size));
-  if (!file.upload_time.empty()) attribute("data-upload-time", file.upload_time);
-  return fmt::format("{}>{}</a><br>\n", anchor, escape_markup(as_page_text(file.name)));
 }
 
 Json json_of_hash(const ListedHash& hash) {
@@ -75,6 +55,27 @@ std::vector<std::string> versions_on_page(const std::string& project, const Proj
 
 }  // namespace
 
+std::string anchor_of_file(const ListedFile& file) {
+  std::string anchor = "<a";
+  const auto attribute = [&](std::string_view name, const std::string& value) {
+    // HTML reads a bare carriage return as a line feed.
+    anchor += fmt::format(" {}=\"{}\"", name, replace_all(escape_markup(as_page_text(value)), "\r", "&#13;"));
+  };
+  attribute("href", as_page_link(file.href) + (file.hash.empty() ? "" : "#" + file.hash.text()));
+  if (!file.requires_python.empty()) attribute("data-requires-python", file.requires_python);
+  if (file.metadata) {
+    // The second is the name from before PEP 714, which is all that pip knows before 23.2.
+    for (const char* name : {"data-core-metadata", "data-dist-info-metadata"}) {
+      attribute(name, file.metadata->empty() ? "true" : file.metadata->text());
+    }
+  }
+  if (file.yanked) attribute("data-yanked", *file.yanked);
+  // uv reads these two, the time for `--exclude-newer`.
+  if (file.size) attribute("data-size", std::to_string(*file.size));
+  if (!file.upload_time.empty()) attribute("data-upload-time", file.upload_time);
+  return fmt::format("{}>{}</a><br>\n", anchor, escape_markup(as_page_text(file.name)));
+}
+
 std::string as_page_link(const std::string& href) {
   return percent_encode(href, "!#$%&'()*+,/:;=?@[]");
 }
@@ -91,11 +92,15 @@ PageTexts project_texts(const std::string& project, const ProjectRecord& record)
   std::string anchors;
   Json files = Json::array();
   Json stamps = Json::array();
-  for (const auto& [link, stamp] : record.files) {
-    anchors += anchor_of_file(link);
-    files.push_back(json_of_file(link));
-    if (stamp) stamps.push_back(Json::array({link.name, stamp->etag, stamp->modified, stamp->metadata_etag}));
+  for (const PagedFile& file : record.files) {
+    anchors += anchor_of_file(file.link);
+    files.push_back(json_of_file(file.link));
+    if (!file.stamp) continue;
+    stamps.push_back(Json::array({file.link.name, file.stamp->etag, file.stamp->modified, file.stamp->metadata_etag}));
+    if (file.hash_is_unchecked) stamps.back().push_back(unchecked_hash_mark);
   }
+  Json own{{"format", project_record_format}, {"taken-in", record.taken_in}, {"stored", std::move(stamps)}};
+  for (const ListedFile& link : record.set_aside) own["set-aside"]["files"].push_back(json_of_file(link));
   // Version 1.1 demands the size of every file, which a link to an outside one may not give.
   const bool has_sizes =
       std::ranges::all_of(record.files, [](const PagedFile& file) { return file.link.size.has_value(); });
@@ -104,8 +109,7 @@ PageTexts project_texts(const std::string& project, const ProjectRecord& record)
                   {"name", project},
                   {"versions", versions_on_page(project, record)},
                   {"files", std::move(files)},
-                  {"_truewheel",
-                   {{"format", project_record_format}, {"taken-in", record.taken_in}, {"stored", std::move(stamps)}}}};
+                  {"_truewheel", std::move(own)}};
   return {html_document("Links for " + project, api_version, anchors), json_text(page)};
 }
 
@@ -116,6 +120,7 @@ bool is_project_record(std::string_view json) {
 ProjectRecord parse_project_record(std::string_view json, const std::string& url) {
   ProjectRecord record;
   std::map<std::string, FileStamp> stamps;
+  std::set<std::string> unchecked;
   try {
     const Json page = parse_json(json);
     const Json& own = page.at("_truewheel");
@@ -124,13 +129,16 @@ ProjectRecord parse_project_record(std::string_view json, const std::string& url
     for (const auto& row : own.at("stored").get<std::vector<std::vector<std::string>>>()) {
       if (row.size() < 4) fail("the page's record of a file is cut short");
       stamps[row[0]] = {row[1], row[2], row[3]};
+      if (row.size() > 4 && row[4] == unchecked_hash_mark) unchecked.insert(row[0]);
     }
+    if (own.contains("set-aside")) record.set_aside = parse_json_page(json_text(own.at("set-aside")), url);
   } catch (const Json::exception& error) {
     fail("the page's record is damaged: {}", error.what());
   }
   for (ListedFile& link : parse_json_page(json, url)) {
     const auto stamp = stamps.extract(link.name);
-    record.files.push_back({std::move(link), stamp ? std::optional(stamp.mapped()) : std::nullopt});
+    const bool is_unchecked = stamp && unchecked.contains(link.name);
+    record.files.push_back({std::move(link), stamp ? std::optional(stamp.mapped()) : std::nullopt, is_unchecked});
   }
   return record;
 }

@@ -26,12 +26,18 @@ struct FileStamp {
 struct PagedFile {
   ListedFile link;
   std::optional<FileStamp> stamp;  // Set for a file that the store holds.
+  bool hash_is_unchecked = false;  // It was taken over from another tool's page.
+  std::string listed_at;           // When the page was written, for a link that is not from our JSON. Not kept.
+
+  bool has_checked_hash() const { return !link.hash.empty() && !hash_is_unchecked; }
 };
 
 struct ProjectRecord {
   std::vector<PagedFile> files;
   /// The versions of other tools' pages whose links are in `files` already.
   std::set<std::string> taken_in;
+  /// Links to outside files that have a namesake in the store. They are listed again when that is removed.
+  std::vector<ListedFile> set_aside;
 };
 
 struct PageTexts {
@@ -45,6 +51,8 @@ bool is_project_record(std::string_view json);
 /// Reads it back. `url` is the page's.
 ProjectRecord parse_project_record(std::string_view json, const std::string& url);
 
+/// One line of HTML.
+std::string anchor_of_file(const ListedFile& file);
 /// With spaces and bytes that are not ASCII escaped, as a browser would send it.
 std::string as_page_link(const std::string& href);
 /// A whole HTML document around `anchors`.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "remote/pages/stored_index.h"
+#include "remote/pages/yanks.h"
 
 namespace truewheel {
 
@@ -11,9 +14,18 @@ struct RootChange {
   std::set<std::string> with_files;
   /// The projects that were looked at; all of them when empty. Those that have no files leave the list.
   std::set<std::string> looked_at;
+  // For the page's own links to files.
+  std::vector<YankRule> yanks;
+  std::map<std::string, std::string> requires_python;  // By file name.
+
+  /// Takes in a project's page as it now is.
+  void add_project(const std::string& project, const std::vector<ListedFile>& links);
 };
 
-/// Brings the list of projects up to date.
-void update_root_page(const StoredIndex& index, const RootChange& change, WrittenLines& lines);
+/// Only reads. Fails on an existing list of projects that an update could not take in.
+void require_usable_root_page(const StoredIndex& index);
+
+/// Brings the list of projects up to date. Returns whether it also links to files.
+bool update_root_page(const StoredIndex& index, const RootChange& change, WrittenLines& lines);
 
 }  // namespace truewheel

@@ -13,18 +13,25 @@
 namespace truewheel {
 namespace {
 
-std::string last_part_of_link(std::string_view href) {
+/// `a/b` for `./a/b/index.html?x`.
+std::string_view path_in_link(std::string_view href) {
   href = href.substr(0, href.find_first_of("?#"));
+  if (href.starts_with("./")) href.remove_prefix(2);
   if (href.ends_with("/index.html")) href.remove_suffix(std::string_view("index.html").size());
   if (href.ends_with('/')) href.remove_suffix(1);
-  return percent_decode(base_name(href));
+  return href;
+}
+
+std::string last_part_of_link(std::string_view href) {
+  return percent_decode(base_name(path_in_link(href)));
 }
 
 }  // namespace
 
 std::string project_in_link(const std::string& href) {
   const std::string name = last_part_of_link(href);
-  return is_valid_name(name) && !project_of_file(name) ? normal_name(name) : "";
+  const bool is_deeper = !is_http_url(href) && !href.starts_with('/') && has_text(path_in_link(href), "/");
+  return is_valid_name(name) && !project_of_file(name) && !is_deeper ? normal_name(name) : "";
 }
 
 PageTexts root_texts(const RootListing& listing) {
@@ -38,24 +45,25 @@ PageTexts root_texts(const RootListing& listing) {
     anchors += fmt::format("<a href=\"{}\">{}</a><br>\n", escape_markup(href),
                            escape_markup(printable(last_part_of_link(href))));
   }
+  for (const ListedFile& file : listing.files) anchors += anchor_of_file(file);
   const Json page{{"meta", {{"api-version", "1.1"}}}, {"projects", std::move(projects)}};
   return {html_document("Projects", "1.1", anchors), json_text(page)};
 }
 
-RootListing parse_root_html(std::string_view html) {
+RootListing parse_root_html(std::string_view html, const std::string& url) {
   RootListing listing;
   for_each_html_tag(html, [&](const HtmlTag& tag) {
     if (tag.name != "a" || !tag.attributes.contains("href")) return;
     const std::string href = as_page_link(std::string(trim(tag.attributes.at("href"))));
     const std::string project = project_in_link(href);
     if (!project.empty()) listing.projects.insert(project);
-    if (is_http_url(href)) {
-      listing.other_links.insert(href);
-    } else if (project_of_file(last_part_of_link(href))) {
-      // The page serves `--find-links` too. Nothing would keep such a hash true, so it goes.
-      listing.other_links.insert(href.substr(0, href.find('#')));
-    }
+    const std::string name = last_part_of_link(href);
+    if (project_of_file(name)) return;
+    const bool is_other_place = is_valid_name(name) && path_in_link(href) != project && !has_text(href, ":");
+    if (is_http_url(href) || is_other_place) listing.other_links.insert(href);
   });
+  listing.files = parse_html_page(html, url);
+  std::erase_if(listing.files, [](const ListedFile& file) { return !project_of_file(file.name); });
   return listing;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors/error.h"
+#include "base/log/log.h"
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "formats/python/requirement.h"
@@ -38,7 +39,7 @@ std::string written_line(const StoredIndex& index, const std::string& key, bool 
   return fmt::format("{} {}\n", index.options.dry_run ? planned : done, index.layout.url_of(key));
 }
 
-std::map<std::string, StoredFiles> survey_index(const StoredIndex& index, const std::set<std::string>& projects) {
+std::map<std::string, SurveyedProject> survey_index(const StoredIndex& index, const std::set<std::string>& projects) {
   const IndexLayout& layout = index.layout;
   const auto is_wanted = [&](const std::string& name) {
     return is_valid_name(name) && (projects.empty() || projects.contains(normal_name(name)));
@@ -49,17 +50,23 @@ std::map<std::string, StoredFiles> survey_index(const StoredIndex& index, const 
   lists.resize(1 + folders.size());
   parallel_for(folders.size(), [&](size_t i) { lists[i + 1] = list_objects(index.bucket, folders[i]); });
 
-  std::map<std::string, StoredFiles> found;
+  std::map<std::string, SurveyedProject> found;
   for (const ObjectList& list : lists) {
-    for (auto& [key, file] : with_metadata_files(list)) {
+    for (const auto& [key, file] : with_metadata_files(list)) {
       const std::optional<std::string> project = layout.project_of_key(key);
-      if (project && is_wanted(*project)) found[*project].emplace(base_name(key), std::move(file));
+      if (!project || !is_wanted(*project)) continue;
+      const ObjectEntry& first = found[*project].files.try_emplace(base_name(key), file).first->second.object;
+      if (first.etag != file.object.etag) {
+        log_warning("store {}: `{}` is not listed, as `{}` has the same name", index.store().name, key, first.key);
+      }
     }
   }
   if (layout.pages_prefix != layout.files_prefix) folders = list_objects(index.bucket, layout.pages_prefix).folders;
   for (const std::string& key : folders) {
     const std::string name = name_of_listed_folder(key);
-    if (is_wanted(name) && name == normal_name(name)) found.try_emplace(name);
+    if (!is_wanted(name)) continue;
+    SurveyedProject& project = found[normal_name(name)];
+    if (name != normal_name(name)) project.other_spellings.push_back(name);
   }
   return found;
 }

@@ -31,6 +31,8 @@ struct StoredIndex {
   // What the store has shown that it cannot do, so that it is asked and the user is told only once.
   mutable std::atomic<bool> refuses_folder_keys = false;
   mutable std::atomic<bool> lacks_acls = false;
+
+  mutable std::atomic<bool> told_of_kept_pages = false;
 };
 
 /// For the user: a line for each object that was written.
@@ -46,11 +48,17 @@ struct StoredFile {
 /// By file name.
 using StoredFiles = std::map<std::string, StoredFile>;
 
+struct SurveyedProject {
+  StoredFiles files;
+  /// Names of folders beside its page that spell the project in another way, such as `Demo_Pkg`.
+  std::vector<std::string> other_spellings;
+};
+
 /// The files of each project, from lists alone. A folder that may have a project's page is there too, with no files.
 /// Unless `projects` is empty, it names all that are wanted.
-std::map<std::string, StoredFiles> survey_index(const StoredIndex& index, const std::set<std::string>& projects);
+std::map<std::string, SurveyedProject> survey_index(const StoredIndex& index, const std::set<std::string>& projects);
 
-/// The same for one file, as it is now.
+/// One object, as it is now.
 std::optional<StoredFile> look_up_file(const StoredIndex& index, const std::string& key);
 
 }  // namespace truewheel

@@ -12,8 +12,31 @@
 namespace truewheel {
 namespace {
 
+constexpr std::string_view glob_signs = "*?[";
+
+/// What follows the project's name, however that is spelt: `-1.0*` of `Demo_Pkg-1.0*`.
+std::optional<std::string> after_project_name(const std::string& name, const std::string& project) {
+  for (size_t end = name.find_first_of("-*?["); end != std::string::npos; end = name.find_first_of("-*?[", end + 1)) {
+    if (normal_name(name.substr(0, end)) == project) return name.substr(end);
+  }
+  return std::nullopt;
+}
+
+/// `start` is the glob up to its first sign. Only a source distribution may have `-` in its project's name.
+std::string project_of_glob(std::string_view start, bool is_of_wheels) {
+  for (size_t dash = start.find('-'); dash != std::string_view::npos; dash = start.find('-', dash + 1)) {
+    const bool version_follows = dash + 1 == start.size() || (start[dash + 1] >= '0' && start[dash + 1] <= '9');
+    if (is_of_wheels || version_follows) return normal_name(start.substr(0, dash));
+  }
+  return normal_name(start);
+}
+
 bool yank_rule_matches(const YankRule& rule, const ListedFile& file) {
-  if (!rule.specifier) return file.name == rule.typed || glob_matches(rule.typed, file.name);
+  if (!rule.specifier) {
+    const std::optional<std::string> glob = after_project_name(rule.typed, rule.project);
+    const std::optional<std::string> rest = after_project_name(file.name, rule.project);
+    return file.name == rule.typed || (glob && rest && glob_matches(*glob, *rest));
+  }
   const std::optional<Version> version = version_of(file, rule.project);
   return version && Specifier(*rule.specifier).allows(*version);
 }
@@ -27,11 +50,11 @@ YankRule parse_yank_rule(const std::string& typed, std::optional<std::string> re
   const std::string_view name = text.substr(0, text.find_first_not_of(name_letters));
   if (const std::optional<std::string> project = project_of_file(rule.typed)) {
     rule.project = *project;
-  } else if (text.ends_with(".whl") && has_text(name, "-")) {
-    rule.project = normal_name(name.substr(0, name.find('-')));
   } else if (const std::string_view rest = trim(text.substr(name.size())); !rest.empty() && is_specifier(rest)) {
     rule.project = normal_name(name);
     rule.specifier = rest;
+  } else if (const size_t sign = text.find_first_of(glob_signs); sign != std::string_view::npos) {
+    rule.project = project_of_glob(text.substr(0, sign), text.ends_with(".whl"));
   }
   if (!is_valid_name(rule.project)) {
     refuse("`{}` names neither versions, as `demo==1.0` does, nor files, as `demo-1.0-*.whl` does", typed);
@@ -39,16 +62,18 @@ YankRule parse_yank_rule(const std::string& typed, std::optional<std::string> re
   return rule;
 }
 
+bool apply_yank_rule(const YankRule& rule, ListedFile& file) {
+  if (!yank_rule_matches(rule, file)) return false;
+  // To yank again without a reason keeps the one that was given.
+  if (!rule.reason || !rule.reason->empty() || !file.yanked) file.yanked = rule.reason;
+  return true;
+}
+
 void apply_yank_rules(const std::vector<YankRule>& rules, const std::string& project, std::vector<PagedFile>& files) {
   for (const YankRule& rule : rules) {
     if (rule.project != project) continue;
     bool matched = false;
-    for (PagedFile& file : files) {
-      if (!yank_rule_matches(rule, file.link)) continue;
-      matched = true;
-      // To yank again without a reason keeps the one that was given.
-      if (!rule.reason || !rule.reason->empty() || !file.link.yanked) file.link.yanked = rule.reason;
-    }
+    for (PagedFile& file : files) matched = apply_yank_rule(rule, file.link) || matched;
     if (!matched) fail("no file on the page of `{}` matches `{}`", project, rule.typed);
   }
 }

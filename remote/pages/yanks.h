@@ -19,6 +19,8 @@ struct YankRule {
 /// `typed` is a requirement with versions, or the name of a file, with any globs after the project. Refuses other text.
 YankRule parse_yank_rule(const std::string& typed, std::optional<std::string> reason);
 
+/// Returns whether the rule is about this file.
+bool apply_yank_rule(const YankRule& rule, ListedFile& file);
 /// Applies the rules of the project. One that matches no file is an error.
 void apply_yank_rules(const std::vector<YankRule>& rules, const std::string& project, std::vector<PagedFile>& files);
 

@@ -6,6 +6,7 @@
 #include "base/errors/error.h"
 #include "base/log/log.h"
 #include "base/system/scratch.h"
+#include "remote/pages/file_facts.h"
 #include "remote/pages/layout.h"
 #include "remote/store/attributes.h"
 #include "remote/store/backup.h"
@@ -24,9 +25,8 @@ Presence presence_of(const Store& store, const std::string& object, uint64_t siz
   return stored->sha256 == sha256 ? Presence::same : Presence::different;
 }
 
-Presence metadata_presence(const Store& store, const Publication& publication) {
-  return presence_of(store, publication.metadata_name(), publication.metadata.size(),
-                     to_hex(sha256(publication.metadata)));
+Presence metadata_presence(const Store& store, const Publication& publication, const UploadState& state) {
+  return presence_of(store, state.metadata_object(), publication.metadata.size(), to_hex(sha256(publication.metadata)));
 }
 
 }  // namespace
@@ -40,23 +40,32 @@ Destination::Destination(const Store& store, const PublishOptions& options) : st
   if (backup_prefix_ == bucket_->prefix) refuse("`--backup` must name another folder than that of `--store`");
 }
 
-UploadState Destination::state_of(const Publication& publication) const {
-  if (pages_) project_of_wheel(publication.name);
+std::string Destination::object_of(const std::string& wheel) {
+  return pages_ ? pages_->object_of(wheel) : wheel;
+}
+
+UploadState Destination::state_of(const Publication& publication) {
+  UploadState state{.object = object_of(publication.name)};
   if (bucket_ && IndexLayout{.files_prefix = bucket_->prefix}.project_of_key(backup_prefix_ + publication.name)) {
     refuse("`--backup` names the folder of the project, where its page would list the backup of `{}`",
            publication.name);
   }
-  return {.wheel = presence_of(store_, publication.name, publication.size, publication.sha256),
-          .metadata = metadata_presence(store_, publication)};
+  state.wheel = presence_of(store_, state.object, publication.size, publication.sha256);
+  state.metadata = metadata_presence(store_, publication, state);
+  return state;
 }
 
-std::string Destination::describe_conflict(const UploadState& state, const Publication& publication) const {
+std::string Destination::describe_conflict(const UploadState& state) const {
   return fmt::format("store {} already has a different `{}`; `--overwrite` replaces it", store_.name,
-                     state.wheel == Presence::different ? publication.name : publication.metadata_name());
+                     state.wheel == Presence::different ? state.object : state.metadata_object());
+}
+
+void Destination::prepare(const Publication& publication, const UploadState& state) {
+  if (pages_ && !options_.dry_run && !state.complete()) pages_->prepare(publication.name);
 }
 
 void Destination::publish(const Publication& publication, const UploadState& state) {
-  if (bucket_ && state.wheel == Presence::different) back_up(publication.name);
+  if (bucket_ && state.wheel == Presence::different) back_up(state.object);
   if (pages_ && !options_.dry_run) {
     send_under_live_pages(publication, state);
   } else {
@@ -66,7 +75,7 @@ void Destination::publish(const Publication& publication, const UploadState& sta
   if (options_.dry_run && !state.complete()) {
     pages_->print_plan(publication.name);
   } else {
-    pages_->list(publication.name, publication.yanked);
+    pages_->list(publication.name);
   }
 }
 
@@ -74,14 +83,13 @@ void Destination::finish() const {
   if (pages_) pages_->warn_of_unhashed();
 }
 
-void Destination::back_up(const std::string& name) const {
-  if (const auto key = back_up_object(*bucket_, name, backup_prefix_, options_.part_size, options_.dry_run)) {
+void Destination::back_up(const std::string& object) const {
+  if (const auto key = back_up_object(*bucket_, object, backup_prefix_, options_.part_size, options_.dry_run)) {
     print_data(fmt::format("{} {}\n", options_.dry_run ? "would back up to" : "backed up to", bucket_->top.url(*key)));
   }
 }
 
 void Destination::send_under_live_pages(const Publication& publication, const UploadState& state) {
-  if (!state.complete()) pages_->prepare(publication.name);
   if (!state.replaces()) return send_objects(publication, state, {});
   bool withdrawn = false;
   try {
@@ -103,14 +111,15 @@ void Destination::send_objects(const Publication& publication, const UploadState
   const File wheel = File::open(publication.path);
   const MemorySource metadata(publication.metadata);
   Upload wheel_upload{
-      .object = publication.name, .bytes = wheel, .sha256 = publication.sha256, .before_it_appears = before_replacing};
-  Upload metadata_upload{.object = publication.metadata_name(),
+      .object = state.object, .bytes = wheel, .sha256 = publication.sha256, .before_it_appears = before_replacing};
+  Upload metadata_upload{.object = state.metadata_object(),
                          .bytes = metadata,
                          .sha256 = to_hex(sha256(publication.metadata)),
                          .before_it_appears = before_replacing};
   if (!state.complete()) {
     wheel_upload.attributes = attributes_to_keep(store_, wheel_upload.object);
     metadata_upload.attributes = attributes_to_keep(store_, metadata_upload.object);
+    if (publication.yanked) wheel_upload.attributes.merge(yank_mark(*publication.yanked));
     // Whoever may read a wheel must be able to read its new metadata.
     if (state.metadata == Presence::absent && wheel_upload.attributes.contains(acl_header)) {
       metadata_upload.attributes[acl_header] = wheel_upload.attributes.at(acl_header);
@@ -120,7 +129,7 @@ void Destination::send_objects(const Publication& publication, const UploadState
 
   // The wheel goes first, and then we look again: PyTorch's bucket deletes the metadata of each wheel that arrives.
   const bool sent = state.wheel != Presence::same && !options_.dry_run;
-  send_unless_present(metadata_upload, sent ? metadata_presence(store_, publication) : state.metadata);
+  send_unless_present(metadata_upload, sent ? metadata_presence(store_, publication, state) : state.metadata);
 }
 
 void Destination::send_unless_present(Upload upload, Presence presence) const {

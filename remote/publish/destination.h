@@ -27,9 +27,11 @@ enum class Presence { absent, same, different };
 
 /// What one store has under the two names of one publication.
 struct UploadState {
+  std::string object;  // The wheel's, from the store's folder.
   Presence wheel = Presence::absent;
   Presence metadata = Presence::absent;
 
+  std::string metadata_object() const { return object + ".metadata"; }
   bool complete() const { return wheel == Presence::same && metadata == Presence::same; }
   bool replaces() const { return wheel == Presence::different || metadata == Presence::different; }
 };
@@ -42,18 +44,22 @@ class Destination {
 
   const Store& store() const { return store_; }
 
+  /// The wheel's name. With pages, a wheel that they list from its project's subfolder has its place there.
+  std::string object_of(const std::string& wheel);
   /// Only reads. Objects are compared by their recorded checksum, or are downloaded when they have none.
   /// Refuses a wheel that the pages or the backups have no place for.
-  UploadState state_of(const Publication& publication) const;
+  UploadState state_of(const Publication& publication);
   /// For a state that `replaces`: says so, and that `--overwrite` is needed.
-  std::string describe_conflict(const UploadState& state, const Publication& publication) const;
-  /// Sends what the store lacks, and prints one line for each object.
+  std::string describe_conflict(const UploadState& state) const;
+  /// Does what the pages need before a wheel is sent, so that a fault in that shows first.
+  void prepare(const Publication& publication, const UploadState& state);
+  /// After `prepare`: sends what the store lacks, and prints one line for each object.
   void publish(const Publication& publication, const UploadState& state);
   /// Logs what the user should know once all is sent.
   void finish() const;
 
  private:
-  void back_up(const std::string& name) const;
+  void back_up(const std::string& object) const;
   void send_objects(const Publication& publication, const UploadState& state,
                     const std::function<void()>& before_replacing) const;
   void send_unless_present(Upload upload, Presence presence) const;

@@ -17,9 +17,7 @@ struct Publication {
   std::string sha256;    // In hex.
   std::string metadata;  // Published beside it as `<name>.metadata` (PEP 658).
   bool fails_check = false;
-  std::optional<std::string> yanked;  // The reason, if its page is to list it so.
-
-  std::string metadata_name() const { return name + ".metadata"; }
+  std::optional<std::string> yanked;  // The reason, if its page is to list it so at first.
 };
 
 /// The audit of `check`, of which only the errors count.

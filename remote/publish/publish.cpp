@@ -40,7 +40,7 @@ std::vector<PlannedUpload> plan_uploads(const std::vector<Publication>& publicat
   for (const Publication& publication : publications) {
     for (Destination& destination : destinations) {
       const UploadState state = destination.state_of(publication);
-      if (state.replaces() && !overwrite) conflicts.add("{}", destination.describe_conflict(state, publication));
+      if (state.replaces() && !overwrite) conflicts.add("{}", destination.describe_conflict(state));
       uploads.push_back({&destination, &publication, state});
     }
   }
@@ -56,6 +56,7 @@ void publish_wheels(const std::vector<std::string>& paths, const std::vector<Sto
   std::deque<Destination> destinations = open_destinations(stores, options);
   const std::vector<PlannedUpload> uploads = plan_uploads(publications, destinations, options.overwrite);
 
+  for (const auto& [destination, publication, state] : uploads) destination->prepare(*publication, state);
   for (const auto& [destination, publication, state] : uploads) destination->publish(*publication, state);
   std::ranges::for_each(destinations, &Destination::finish);
   const bool changed = std::ranges::any_of(uploads, [](const auto& upload) { return !upload.state.complete(); });

@@ -5,6 +5,7 @@
 
 #include "base/errors/error.h"
 #include "base/text/escapes.h"
+#include "base/text/posix_path.h"
 #include "remote/store/parts.h"
 #include "remote/store/store_errors.h"
 
@@ -65,9 +66,10 @@ void copy_in_store(const Bucket& bucket, const std::string& from, const StoredOb
 
 }  // namespace
 
-std::optional<std::string> back_up_object(const Bucket& bucket, const std::string& name, const std::string& prefix,
+std::optional<std::string> back_up_object(const Bucket& bucket, const std::string& object, const std::string& prefix,
                                           uint64_t part_size, bool dry_run) {
-  const std::string from = bucket.prefix + name;
+  const std::string from = bucket.prefix + object;
+  const std::string name = base_name(object);
   const std::optional<StoredObject> source = find_object(bucket.top, from);
   if (!source) return std::nullopt;
   for (const std::string& to : {prefix + name, prefix + percent_encode(source->etag) + "/" + name}) {

@@ -12,8 +12,9 @@
 
 namespace truewheel {
 
-/// `name` is in the store's folder, and `prefix` is a key. Returns the key of the backup, unless one was there already.
-std::optional<std::string> back_up_object(const Bucket& bucket, const std::string& name, const std::string& prefix,
+/// `object` is a path from the store's folder, and `prefix` is a key. Returns the key of the backup, unless one was
+/// there already.
+std::optional<std::string> back_up_object(const Bucket& bucket, const std::string& object, const std::string& prefix,
                                           uint64_t part_size, bool dry_run);
 
 }  // namespace truewheel

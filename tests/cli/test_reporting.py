@@ -134,5 +134,15 @@ def test_a_new_flag_leaves_an_abbreviation_its_meaning(command, flag, meant):
     assert "could mean" not in truewheel(command, "demo.whl", flag, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "flag", "meant"),
+    [("hotfix", "--b", ["--backup", "--build-tag"]), ("publish", "--page", ["--pages", "--pages-folder"])],
+)
+def test_an_abbreviation_of_several_new_flags_is_refused(command, flag, meant):
+    message = truewheel("index", command, "demo", flag, "1", status=2).stderr
+    assert "could mean" in message
+    assert all(f"`{name}`" in message for name in meant)
+
+
 def test_a_command_cannot_be_named_after_two_dashes():
     assert "needs the name of a command before `--`" in truewheel("--", "repair", status=2).stderr

@@ -54,10 +54,13 @@ void fuzz_written_page(const std::vector<ListedFile>& links) {
 
 void fuzz_root(std::string_view input) {
   unless_refused([&] { return parse_root_json(input); });
-  const RootListing listing = parse_root_html(input);
-  const PageTexts texts = root_texts(listing);
-  require(parse_root_json(texts.json).projects == listing.projects, "the list of projects reads back");
-  require(parse_root_html(texts.html).projects.size() <= listing.projects.size(), "a written list gains no project");
+  const auto listing = unless_refused([&] { return parse_root_html(input, page_url); });
+  if (!listing) return;
+  const PageTexts texts = root_texts(*listing);
+  require(parse_root_json(texts.json).projects == listing->projects, "the list of projects reads back");
+  const auto again = unless_refused([&] { return parse_root_html(texts.html, page_url); });
+  require(!again || !listing->files.empty() || again->projects.size() <= listing->projects.size(),
+          "a written list gains no project");
 }
 
 void fuzz_one_member(std::string_view input) {
@@ -79,7 +82,10 @@ void fuzz(std::string_view input) {
   unless_refused([&] { return parse_project_record(input, page_url); });
   fuzz_root(input);
   fuzz_one_member(input);
-  unless_refused([&] { return parse_yank_rule(std::string(input), ""); });
+  if (const auto rule = unless_refused([&] { return parse_yank_rule(std::string(input), ""); })) {
+    ListedFile file{.name = "demo-1.0-py3-none-any.whl"};
+    require(!apply_yank_rule(*rule, file) || rule->project == "demo", "a yank stays within its project");
+  }
 }
 
 }  // namespace truewheel

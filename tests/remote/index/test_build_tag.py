@@ -71,6 +71,33 @@ def test_the_fix_of_a_yanked_wheel_is_yanked(index, wheel):
     index.run("pages", "--yank", wheel.name, "--reason", "why")
     hotfix(index, "1", 0, 1, "--yanked")
     assert [file["yanked"] for file in index.files().values()] == ["why", "why"]
+    index.run("pages", "--unyank", MENDED.format(1))
+    hotfix(index, "1", 0, 1, "--yanked")
+    assert not index.files()[MENDED.format(1)].get("yanked")
+
+
+@pytest.mark.parametrize("new_name", [["--build-tag", "1"], ["--local-version", "fixed"]])
+def test_the_fix_of_a_yanked_wheel_is_yanked_by_whichever_run_lists_it(index, wheel, new_name):
+    index.run("pages", "--yank", wheel.name, "--reason", "x\n" + "€" * 1000)
+    index.run("hotfix", "demo", "-i", index.url, "--add-requirement", "helper", *new_name, "--yanked")
+    index.run("pages")
+    assert sorted(file["yanked"] for file in index.files().values()) == ["x\n" + "€" * n for n in (132, 1000)]
+
+
+@pytest.mark.parametrize("page_is_newer", [True, False])
+def test_an_old_lock_file_installs_an_original_that_has_no_recorded_hash(tmp_path, index, page_is_newer):
+    wheel = pure_wheel(tmp_path, version="1.0+cpu", text="0\n")
+    digest = sha256(wheel.read_bytes())
+    index.put(wheel, checksum=False)
+    link = f'<a href="../{wheel.name}#sha256={digest}">x</a>'
+    index.bucket.client.put_object(Bucket=index.bucket.name, Key="whl/demo/", Body=link, ContentType="text/html")
+    if not page_is_newer:
+        index.put(wheel, checksum=False)
+    assert ("for its hash" in hotfix(index, "1", 0, 1).stderr) != page_is_newer
+    index.assert_complete([wheel.name, MENDED.format(1)])
+    (tmp_path / "pinned.txt").write_text(f"demo==1.0+cpu --hash=sha256:{digest}\n")
+    target, _ = index.install("pip", "--require-hashes", "-r", tmp_path / "pinned.txt")
+    assert (target / "demo.py").read_text() == "0\n"
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,8 @@ def test_a_metadata_file_that_is_not_the_wheels_is_replaced(tmp_path, index, cas
 
 def test_files_without_a_recorded_hash(tmp_path, index):
     wheel = pure_wheel(tmp_path)
-    index.put(wheel, checksum=False)
     index.bucket.put("demo/index.html", f'<a href="../{wheel.name}#sha256={"0" * 64}">x</a>'.encode())
+    index.put(wheel, checksum=False)  # After the page, whose hash is then of no use.
     assert "`--hash-missing`" in index.run("pages").stderr
     assert index.files()[wheel.name]["hashes"] == {}
     index.run("pages", "--hash-missing")
@@ -146,10 +146,26 @@ def test_yanks_last_until_they_are_lifted(tmp_path, index):
     assert [file.get("yanked") for file in index.files().values()] == [True, None]
 
 
+def test_globs_after_any_spelling_of_the_project(tmp_path, index):
+    names = ["Demo_Pkg-1.0-py3-none-any.whl", "demo-pkg-1.0.tar.gz", "Demo_Pkg-2.0.tar.gz"]
+    index.put(pure_wheel(tmp_path, "Demo_Pkg"))
+    for name in names[1:]:
+        index.bucket.put(name, b"a stand-in for a source distribution")
+    for glob, expected in {
+        "Demo_Pkg-*.tar.gz": names[1:],
+        "demo-pkg-1.0*": names[:2],
+        "demo.pkg*.whl": names[:1],
+    }.items():
+        index.run("pages", "--yank", glob)
+        assert {name for name, file in index.files("demo-pkg").items() if "yanked" in file} == set(expected)
+        index.run("pages", "--unyank", "demo_pkg-*")
+
+
 @pytest.mark.parametrize(
     ("flags", "status", "message"),
     [
         (["--yank", "demo"], 2, "names neither versions"),
+        (["--yank", "*.whl"], 2, "names neither versions"),
         (["--yank", "demo==3"], 1, "no file on the page of `demo` matches"),
         (["--unyank", "other==1"], 1, "no file or page of `other`"),
         (["--reason", "why"], 2, "needs `--yank`"),
