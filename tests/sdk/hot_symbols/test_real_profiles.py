@@ -90,7 +90,7 @@ def test_py_spy(busy, tmp_path, has_debug_information):
     library = shutil.copy(busy.library, tmp_path)
     if not has_debug_information:
         run("strip", "--strip-debug", library)
-    code = f"import ctypes\ndef idle(): [ctypes.CDLL({library!r}).work(1) for _ in range(8)]\nidle()"
+    code = f"import ctypes\ndef idle(): [ctypes.CDLL({library!r}).work(1) for _ in range(40)]\nidle()"
     spy = [environment("py-spy==0.4.4") / "bin/py-spy", "record", "--native", "--format=raw", "--rate=400"]
     run(*spy, "-o", tmp_path / "stacks", "--", sys.executable, "-Sc", code, status=None)
     # Debug information calls a lambda `operator()`, and no more.
