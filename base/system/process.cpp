@@ -98,9 +98,14 @@ int milliseconds_until(const Deadline& deadline) {
   return std::max(static_cast<int>(left.count()), 0);
 }
 
-void drain(int output, int errors, const Deadline& deadline, ProcessResult& result) {
+ByteSink appending_to(std::string& text) {
+  return [&text](std::string_view piece) {
+    if (text.size() < max_text_size) text += piece;
+  };
+}
+
+void drain(int output, int errors, const Deadline& deadline, const std::array<ByteSink, 2>& sinks) {
   std::array<pollfd, 2> pipes{{{output, POLLIN, 0}, {errors, POLLIN, 0}}};
-  const std::array<std::string*, 2> texts{&result.output, &result.errors};
   while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && milliseconds_until(deadline) != 0) {
     if (poll(pipes.data(), pipes.size(), milliseconds_until(deadline)) < 0) continue;
     for (size_t i = 0; i < pipes.size(); ++i) {
@@ -108,7 +113,7 @@ void drain(int output, int errors, const Deadline& deadline, ProcessResult& resu
       std::array<char, 16384> buffer;
       const ssize_t got = read(pipes[i].fd, buffer.data(), buffer.size());
       if (got <= 0) pipes[i].fd = -1;
-      if (got > 0 && texts[i]->size() < max_text_size) texts[i]->append(buffer.data(), static_cast<size_t>(got));
+      if (got > 0) sinks[i]({buffer.data(), static_cast<size_t>(got)});
     }
   }
 }
@@ -116,14 +121,22 @@ void drain(int output, int errors, const Deadline& deadline, ProcessResult& resu
 }  // namespace
 
 std::string ProcessResult::describe_failure() const {
-  std::string text = status > 128 ? fmt::format("was killed by signal {}", status - 128)
-                                  : fmt::format("exited with status {}", status);
+  std::string text = status > 128 && status < 128 + NSIG ? fmt::format("was killed by signal {}", status - 128)
+                                                         : fmt::format("exited with status {}", status);
   if (!trim(errors).empty()) text += fmt::format(": {}", trim(errors));
   return text;
 }
 
 ProcessResult run_process(const std::vector<std::string>& command, const std::vector<std::string>& variables,
                           std::optional<std::chrono::seconds> limit) {
+  std::string output;
+  ProcessResult result = stream_process(command, variables, appending_to(output), limit);
+  result.output = std::move(output);
+  return result;
+}
+
+ProcessResult stream_process(const std::vector<std::string>& command, const std::vector<std::string>& variables,
+                             const ByteSink& sink, std::optional<std::chrono::seconds> limit) {
   Pipe input;  // Closed at once. A bare root has no /dev/null to open instead.
   input.close_writer();
   Pipe output;
@@ -135,7 +148,12 @@ ProcessResult run_process(const std::vector<std::string>& command, const std::ve
 
   ProcessResult result;
   const Deadline deadline = limit ? Deadline(std::chrono::steady_clock::now() + *limit) : std::nullopt;
-  drain(output.reader(), errors.reader(), deadline, result);
+  try {
+    drain(output.reader(), errors.reader(), deadline, {sink, appending_to(result.errors)});
+  } catch (...) {
+    if (kill(child, SIGKILL) == 0) waitpid(child, nullptr, 0);
+    throw;
+  }
   int status = 0;
   for (pid_t ended = 0; (ended = waitpid(child, &status, limit ? WNOHANG : 0)) <= 0;) {
     if (ended < 0 && errno != EINTR) fail_errno("cannot wait for `" + command[0] + "`");

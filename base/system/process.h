@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes/byte_source.h"
+
 namespace truewheel {
 
 struct ProcessResult {
@@ -22,5 +24,10 @@ struct ProcessResult {
 /// passes the `limit`: it is then killed.
 ProcessResult run_process(const std::vector<std::string>& command, const std::vector<std::string>& variables = {},
                           std::optional<std::chrono::seconds> limit = std::nullopt);
+
+/// The same for a program that prints more than memory holds: its output goes to `sink` as it comes. The program is
+/// killed if `sink` fails.
+ProcessResult stream_process(const std::vector<std::string>& command, const std::vector<std::string>& variables,
+                             const ByteSink& sink, std::optional<std::chrono::seconds> limit = std::nullopt);
 
 }  // namespace truewheel

@@ -7,9 +7,9 @@
 #include "base/log/log.h"
 #include "base/system/environment.h"
 #include "base/system/file.h"
+#include "base/system/process.h"
 #include "base/text/text.h"
 #include "sdk/hot_symbols/profile_text.h"
-#include "sdk/hot_symbols/stream_process.h"
 
 namespace truewheel {
 namespace {
