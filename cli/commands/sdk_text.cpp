@@ -22,7 +22,8 @@ constexpr OptionalValue min_placed{
 constexpr ValueList profiles{
     "PROFILE", "", "perf.data, the output of `perf script`, or folded stacks.", {.required = true}};
 constexpr RequiredValue library{"--library", "FILE", "A build of the library with its symbols, for any architecture."};
-constexpr ValueList profiled_as{"--profiled-as", "NAME", "The library's file name in the profiles, if it is another."};
+constexpr ValueList profiled_as{"--profiled-as", "NAME",
+                                "The library's file in the profiles, if that has another name or a namesake."};
 constexpr OptionalValue cover{"--cover", "SHARE",
                               "Stop at this share of the library's samples, such as `95%`; all by default."};
 constexpr OptionalValue merge{"--merge",
@@ -44,7 +45,8 @@ ExitStatus run_sdk_hot_symbols(const Arguments& arguments) {
                                   .cover = given_share(arguments, text_flag::cover, 1),
                                   .merge = arguments[text_flag::merge] == "sum" ? Merge::sum : Merge::equal};
   if (request.cover == 0) refuse("`--cover` must be more than 0");
-  const std::optional<std::string> output = arguments[text_flag::list_output];
+  const std::optional<std::string> output =
+      arguments[text_flag::list_output] == "-" ? std::nullopt : arguments[text_flag::list_output];
   const auto is_output = [&](const std::string& input) { return output && same_file(*output, input); };
   if (is_output(request.library) || std::ranges::any_of(request.profiles, is_output)) {
     refuse("`{}` is an input; name another output", *output);

@@ -83,7 +83,7 @@ class CudaSearch {
       if (wheels.version.major != toolkit.version.major || !meets_request(wheels.version, request_) ||
           !lacking(wheels, missing).empty())
         continue;
-      const std::string reason = fmt::format("it lacks {}, which torch's CUDA headers include", join_quoted(missing));
+      std::string reason = fmt::format("it lacks {}, which torch's CUDA headers include", join_quoted(missing));
       std::vector<std::string> wanted = components_;
       for (const std::string& name : missing) add_unique(wanted, name);
       if (request_.may_want_compiler && toolkit.has(cuda_component("nvcc"))) add_unique(wanted, "nvcc");

@@ -26,11 +26,15 @@ FunctionTable read_library_functions(const std::string& path) {
 }
 
 /// A profile has the name of the real file, and the user may have given a link to it, or the other way round.
-std::set<std::string> profiled_stems(const HotSymbolsRequest& request, const FunctionTable& table) {
-  std::set<std::string> stems{library_stem(request.library), library_stem(real_path(request.library).value_or("")),
-                              library_stem(table.soname)};
-  for (const std::string& name : request.other_names) stems.insert(library_stem(name));
-  return stems;
+ProfiledNames profiled_names(const HotSymbolsRequest& request, const FunctionTable& table) {
+  ProfiledNames names{.stems = {library_stem(request.library), library_stem(real_path(request.library).value_or("")),
+                                library_stem(table.soname)}};
+  for (const std::string& name : request.other_names) {
+    names.stems.insert(library_stem(name));
+    const std::string folder = folder_of(normal_path(name));
+    if (!folder.empty()) names.folders.push_back(folder);
+  }
+  return names;
 }
 
 /// "`a` (12), `b` (3) and 4 more".
@@ -49,8 +53,8 @@ std::string describe_lost_samples(const Tally& tally) {
   std::vector<std::string> causes;
   if (tally.counts.unnamed > 0) {
     causes.push_back(fmt::format(
-        "The profile has no name for {:.0f}: profile a build that is not stripped, and leave it in place until perf "
-        "has read the profile.",
+        "The profile has no name for {:.0f}: profile a build that is not stripped, leave it in place until perf "
+        "has read the profile, and have `perf script` print the field `sym`.",
         tally.counts.unnamed));
   }
   if (!tally.absent.empty()) {
@@ -61,7 +65,8 @@ std::string describe_lost_samples(const Tally& tally) {
 }
 
 void require_hot_functions(const Tally& tally, const std::string& library) {
-  if (tally.counts.all == 0) fail("there are no samples in the profiles");
+  if (tally.counts.all == 0)
+    fail("there are no samples in the profiles. `perf script` must print the fields `ip` and `sym`");
   if (tally.counts.in_library == 0 && tally.files.empty()) {
     fail("no sample is in `{}`: the profiles name no library, and none of its functions", library);
   }
@@ -78,7 +83,7 @@ void require_hot_functions(const Tally& tally, const std::string& library) {
 Tally tally_profiles(const HotSymbolsRequest& request) {
   const FunctionTable table = read_library_functions(request.library);
   LibraryFunctions functions(table.functions);
-  TallyBuilder builder(functions, profiled_stems(request, table), request.merge);
+  TallyBuilder builder(functions, profiled_names(request, table), request.merge);
   std::vector<std::string> of_no_use;
   for (const std::string& profile : request.profiles) {
     read_profile(profile, [&](const Sample& sample) { builder.add(sample); });
@@ -87,6 +92,10 @@ Tally tally_profiles(const HotSymbolsRequest& request) {
   Tally tally = builder.finish();
   require_hot_functions(tally, request.library);
   for (const std::string& profile : of_no_use) log_warning("`{}` has no sample in `{}`", profile, request.library);
+  if (!tally.namesakes.empty()) {
+    log_warning("{} are all taken for the library. To choose one, give `--profiled-as` its folder and name",
+                join_quoted(tally.namesakes));
+  }
   return tally;
 }
 

@@ -35,6 +35,12 @@ bool are_object_variants(std::string_view complete, std::string_view base) {
          base[at] == '2' && complete.substr(at + 1) == base.substr(at + 1);
 }
 
+/// `f` for `ns::A<int>::f<long>`.
+std::string last_word_of(std::string_view name) {
+  const std::string plain = without_template_arguments(name);
+  return plain.substr(plain.rfind(':') + 1);
+}
+
 }  // namespace
 
 LibraryFunctions::LibraryFunctions(const std::vector<FunctionSymbol>& symbols) {
@@ -45,11 +51,12 @@ LibraryFunctions::LibraryFunctions(const std::vector<FunctionSymbol>& symbols) {
   }
 }
 
-SymbolGroup LibraryFunctions::find(std::string_view spelling) {
+SymbolGroup LibraryFunctions::find(std::string_view spelling, bool may_lack_scopes) {
   spelling = spelling.substr(0, spelling.find('@'));  // A version.
   const std::string_view original = without_clone_suffix(spelling);
   Symbols found;
-  for (const std::string_view function : clones_.contains(original) ? Functions{original} : find_demangled(spelling)) {
+  for (const std::string_view function :
+       clones_.contains(original) ? Functions{original} : find_demangled(spelling, may_lack_scopes)) {
     found.insert(found.end(), clones_.at(function).begin(), clones_.at(function).end());
   }
   if (found.size() > most_functions_of_a_name) {
@@ -67,7 +74,7 @@ SymbolGroup LibraryFunctions::find(std::string_view spelling) {
   return group;
 }
 
-LibraryFunctions::Functions LibraryFunctions::find_demangled(std::string_view spelling) {
+LibraryFunctions::Functions LibraryFunctions::find_demangled(std::string_view spelling, bool may_lack_scopes) {
   if (!is_indexed_) index_demangled_names();
   const NameKeys keys = name_keys(is_mangled(spelling) ? readable_symbol(without_clone_suffix(spelling)) : spelling);
   const auto look_up = [](const Index& index, const std::string& key) {
@@ -79,7 +86,8 @@ LibraryFunctions::Functions LibraryFunctions::find_demangled(std::string_view sp
   if (found.empty()) found = look_up(by_cut_name_, keys.whole);
   if (!found.empty()) return found;
   found = look_up(by_part_, contains(keys.name, '<') ? without_template_arguments(keys.name) + "<>" : keys.name);
-  return found.size() == 1 ? found : Functions();
+  if (found.size() == 1) return found;
+  return may_lack_scopes ? look_up(by_last_word_, last_word_of(keys.name)) : Functions();
 }
 
 void LibraryFunctions::index_demangled_names() {
@@ -89,6 +97,7 @@ void LibraryFunctions::index_demangled_names() {
     const NameKeys keys = name_keys(demangle_trusted(function));
     if (!keys.signature.empty()) by_signature_[keys.signature].push_back(function);
     by_name_[keys.name].push_back(function);
+    by_last_word_[last_word_of(keys.name)].push_back(function);
     if (contains(keys.name, '(')) by_cut_name_[cut_name_key(keys.name)].push_back(function);
     if (contains(keys.name, '<')) by_part_[without_template_arguments(keys.name) + "<>"].push_back(function);
     if (has_text(function, "_GLOBAL__N_")) by_part_[keys.name.substr(keys.name.rfind(':') + 1)].push_back(function);

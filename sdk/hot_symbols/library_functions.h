@@ -8,6 +8,7 @@
 //   4. The name as stackcollapse-perf.pl cuts it.
 //   5. A part of the name, if only one function has it: all but the template arguments, or, in an unnamed namespace,
 //      the last word, which is all that debug information has.
+//   6. For a name that may have lost its scopes, all functions with that last word.
 #pragma once
 
 #include <cstdint>
@@ -32,21 +33,21 @@ class LibraryFunctions {
   explicit LibraryFunctions(const std::vector<FunctionSymbol>& symbols);
 
   /// It has no symbols when the library has no such function.
-  SymbolGroup find(std::string_view spelling);
+  SymbolGroup find(std::string_view spelling, bool may_lack_scopes = false);
 
  private:
   using Symbols = std::vector<const FunctionSymbol*>;
   using Functions = std::vector<std::string_view>;  // Keys of `clones_`.
   using Index = std::unordered_map<std::string, Functions>;
 
-  Functions find_demangled(std::string_view spelling);
+  Functions find_demangled(std::string_view spelling, bool may_lack_scopes);
   void index_demangled_names();
   Symbols with_aliases(const FunctionSymbol& symbol) const;
 
   std::map<std::string_view, Symbols> clones_;
   std::unordered_map<uint64_t, Symbols> at_address_;
   bool is_indexed_ = false;
-  Index by_signature_, by_name_, by_cut_name_, by_part_;
+  Index by_signature_, by_name_, by_cut_name_, by_part_, by_last_word_;
 };
 
 }  // namespace truewheel

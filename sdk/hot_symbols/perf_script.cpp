@@ -120,6 +120,7 @@ void PerfScriptReader::read_line(std::string_view line) {
 }
 
 void PerfScriptReader::add_to_stack(std::string_view line) {
+  const bool is_inlined = trim(line).ends_with(" (inlined)");
   const std::string dso = take_dso(line);
   const std::string_view address = first_script_word(line);
   // An inlined function has no `dso`, and the function that holds it follows with the same address. When none does,
@@ -128,7 +129,7 @@ void PerfScriptReader::add_to_stack(std::string_view line) {
     sample_.frames.pop_back();
   }
   last_address_ = address;
-  sample_.frames.push_back({frame_symbol(trim(line).substr(address.size())), dso});
+  sample_.frames.push_back({frame_symbol(trim(line).substr(address.size())), dso, is_inlined});
 }
 
 void PerfScriptReader::end_sample() {

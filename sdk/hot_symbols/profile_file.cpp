@@ -25,14 +25,14 @@ void read_perf_data(const std::string& path, const SampleSink& sink) {
   if (!perf) {
     fail(
         "perf.data is read by the program `perf`, which is not on PATH. Install it (Debian's `linux-perf`, Fedora's "
-        "`perf`), or run `perf script --no-demangle` where the profile was recorded and give its output");
+        "`perf`), or run `perf script --no-demangle --no-inline` where the profile was recorded and give its output");
   }
   ProfileText text(sink, ProfileText::Kind::perf_script);
   // `--force` reads a file that another user recorded, as in a container. The variable keeps perf off the network.
   const ProcessResult result = stream_process({*perf, "script", "--input=" + absolute_path(path), "--force",
                                                "--no-demangle", "--no-inline", "--fields=event,period,ip,sym,dso"},
                                               {"DEBUGINFOD_URLS="}, [&](std::string_view piece) { text.feed(piece); });
-  if (!result.succeeded()) fail("`perf script` failed with status {}: {}", result.status, trim(result.errors));
+  if (!result.succeeded()) fail("`perf script` {}", result.describe_failure());
   if (!trim(result.errors).empty()) log_debug("perf: {}", trim(result.errors));
   text.finish();
 }

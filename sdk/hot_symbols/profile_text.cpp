@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "sdk/hot_symbols/folded_stacks.h"
+#include "sdk/text_order/text_order.h"
 
 namespace truewheel {
 namespace {
@@ -16,6 +17,13 @@ constexpr size_t most_held_bytes = 1 << 20;
 
 bool is_profile_comment(std::string_view line) {
   return trim(line).starts_with('#');
+}
+
+/// The table of `perf report` starts each row with a share, and its stacks would pass for frames.
+bool is_report_row(std::string_view line) {
+  line = trim(line);
+  const std::string_view word = take_until(line, ' ');
+  return word.ends_with('%') && contains(word, '.') && parse_decimal(word.substr(0, word.size() - 1));
 }
 
 }  // namespace
@@ -49,6 +57,8 @@ void ProfileText::end_line() {
   if (kind_ != Kind::unknown) {
     read_line(line);
   } else {
+    if (is_report_row(line))
+      fail("it is the output of `perf report`. Give perf.data itself, or the output of `perf script`");
     held_.emplace_back(line);
     held_bytes_ += line.size() + 1;
     // The first line of one of perf's stacks may end in a number, so only a frame proves anything.

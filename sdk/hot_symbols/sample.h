@@ -10,6 +10,8 @@ namespace truewheel {
 struct Frame {
   std::string symbol;  // As the profiler spells it, without an offset; "" when it has no name for the place.
   std::string file;    // The library or program; "" when the profile does not say.
+  /// The name is from debug information, and may have lost its namespaces and classes.
+  bool may_lack_scopes = false;
 
   bool operator==(const Frame&) const = default;
 };

@@ -108,7 +108,8 @@ std::string without_groups(std::string_view text, const Opens& opens) {
   for (size_t at = 0; at < text.size(); ++at) {
     if (contains(std::string_view("<([{"), text[at]) && depth++ == 0) is_dropping = opens(text.substr(at));
     if (!is_dropping) kept += text[at];
-    if (contains(std::string_view(">)]}"), text[at]) && depth > 0 && --depth == 0) is_dropping = false;
+    if (contains(std::string_view(">)]}"), text[at]) && depth > 0) --depth;
+    if (depth == 0) is_dropping = false;
   }
   return kept;
 }

@@ -3,22 +3,32 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text/posix_path.h"
 #include "sdk/hot_symbols/spellings.h"
 
 namespace truewheel {
 
 bool TallyBuilder::is_library(const std::string& file) {
   const auto [known, is_new] = known_files_.try_emplace(file);
-  if (is_new) known->second = stems_.contains(library_stem(file));
+  if (is_new) {
+    const std::string folder = "/" + folder_of(file);
+    const auto holds_it = [&](const std::string& end) {
+      return folder.ends_with(end.starts_with('/') ? end : "/" + end);
+    };
+    const bool is_placed = names_.folders.empty() || folder == "/" || std::ranges::any_of(names_.folders, holds_it);
+    known->second = is_placed && names_.stems.contains(library_stem(file));
+  }
+  if (known->second) library_files_.insert(file);
   return known->second;
 }
 
-std::optional<size_t> TallyBuilder::function_named(const std::string& symbol) {
+std::optional<size_t> TallyBuilder::function_of(const Frame& frame) {
+  const std::string& symbol = frame.symbol;
   // A stub of the PLT has the name of the function that it leads to.
   if (symbol.empty() || symbol.ends_with("@plt")) return std::nullopt;
-  const auto [known, is_new] = known_symbols_.try_emplace(symbol);
+  const auto [known, is_new] = known_symbols_.try_emplace(frame.may_lack_scopes ? "::" + symbol : symbol);
   if (!is_new) return known->second;
-  SymbolGroup group = library_.find(symbol);
+  SymbolGroup group = library_.find(symbol, frame.may_lack_scopes);
   if (group.symbols.empty()) return std::nullopt;
   const auto [place, is_first] = places_.try_emplace(group.symbols, places_.size());
   if (is_first) {
@@ -31,7 +41,6 @@ std::optional<size_t> TallyBuilder::function_named(const std::string& symbol) {
 
 void TallyBuilder::add(const Sample& sample) {
   EventHeat& heat = events_[sample.event];
-  heat.all += sample.weight;
   counts_.all += sample.count;
   const auto placed = std::ranges::find_if(sample.frames, [](const Frame& frame) { return !frame.file.empty(); });
   if (placed != sample.frames.end()) tally_.files[placed->file] += sample.count;
@@ -40,7 +49,7 @@ void TallyBuilder::add(const Sample& sample) {
   const Frame* innermost = nullptr;
   for (const Frame& frame : sample.frames) {
     if (!frame.file.empty() && !is_library(frame.file)) continue;
-    const std::optional<size_t> function = function_named(frame.symbol);
+    const std::optional<size_t> function = function_of(frame);
     if (function) stack.push_back(*function);
     if (innermost == nullptr && (function || !frame.file.empty())) innermost = &frame;
   }
@@ -77,8 +86,11 @@ void TallyBuilder::add_callers(std::vector<size_t> stack, std::optional<size_t> 
 }
 
 SampleCounts TallyBuilder::end_profile() {
+  if (library_files_.size() > 1) tally_.namesakes.merge(library_files_);
+  library_files_.clear();
+  std::erase_if(events_, [](const auto& event) { return event.second.in_library == 0; });
   for (const auto& [event, heat] : events_) {
-    const double whole = merge_ == Merge::sum ? 1 : heat.all * static_cast<double>(events_.size());
+    const double whole = merge_ == Merge::sum ? 1 : heat.in_library * static_cast<double>(events_.size());
     tally_.library_heat += heat.in_library / whole;
     for (const auto& [place, function] : heat.functions) {
       FunctionHeat& total = tally_.graph[place];

@@ -14,7 +14,7 @@
 namespace truewheel {
 
 enum class Merge {
-  equal,  // Each profile weighs the same, and so does each event within one.
+  equal,  // The library's samples weigh the same in each profile, and in each event within one.
   sum,    // Periods and counts are added as they are.
 };
 
@@ -36,13 +36,19 @@ struct Tally {
   CallGraph graph;                         // In the same order.
   std::map<std::string, double> files;     // Samples by the innermost file that they name.
   std::map<std::string, double> absent;    // Samples by a name that was seen in the library, and is not in this build.
+  std::set<std::string> namesakes;  // Files that one profile has side by side, and that all pass for the library.
+};
+
+/// How the library is known in a profile.
+struct ProfiledNames {
+  std::set<std::string> stems;       // As `library_stem` gives them.
+  std::vector<std::string> folders;  // If there are any, a file's folder must end in one of them.
 };
 
 class TallyBuilder {
  public:
-  /// `stems` are the names that the library may have in a profile, as `library_stem` gives them.
-  TallyBuilder(LibraryFunctions& library, std::set<std::string> stems, Merge merge)
-      : library_(library), stems_(std::move(stems)), merge_(merge) {}
+  TallyBuilder(LibraryFunctions& library, ProfiledNames names, Merge merge)
+      : library_(library), names_(std::move(names)), merge_(merge) {}
 
   void add(const Sample& sample);
   /// Returns the counts of the samples that were added since the last call.
@@ -51,22 +57,22 @@ class TallyBuilder {
 
  private:
   struct EventHeat {
-    double all = 0;
     double in_library = 0;
     std::unordered_map<size_t, FunctionHeat> functions;
   };
 
   bool is_library(const std::string& file);
-  std::optional<size_t> function_named(const std::string& symbol);
+  std::optional<size_t> function_of(const Frame& frame);
   static void add_callers(std::vector<size_t> stack, std::optional<size_t> owner, double weight, EventHeat& heat);
 
   LibraryFunctions& library_;
-  std::set<std::string> stems_;
+  ProfiledNames names_;
   Merge merge_;
   std::unordered_map<std::string, bool> known_files_;
   std::unordered_map<std::string, std::optional<size_t>> known_symbols_;
   std::map<std::vector<std::string>, size_t> places_;  // In `tally_`, which is in order of appearance until `finish`.
   std::map<std::string, EventHeat> events_;            // Of the current profile.
+  std::set<std::string> library_files_;                // Likewise.
   SampleCounts counts_;                                // Likewise.
   Tally tally_;
 };

@@ -18,6 +18,7 @@ std::vector<std::string> folders_in_variable(const std::string& name) {
 
 std::vector<std::string> changed_variables(const BuildEnvironment& environment) {
   std::vector<std::string> variables;
+  variables.reserve(environment.set.size() + environment.prepend.size() + environment.append.size());
   for (const auto& [name, value] : environment.set) variables.push_back(fmt::format("{}={}", name, value));
   for (const auto& [name, folder] : environment.prepend) {
     std::vector<std::string> folders = folders_in_variable(name);

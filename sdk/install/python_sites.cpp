@@ -54,7 +54,7 @@ std::vector<std::string> sites_to_search(const std::vector<std::string>& given,
 }
 
 std::optional<std::string> python_behind(const std::string& program) {
-  const std::optional<std::string> path = has_text(program, "/") ? program : find_program(program);
+  std::optional<std::string> path = has_text(program, "/") ? program : find_program(program);
   if (!path || !is_file(*path)) return std::nullopt;
   const std::string name = base_name(*path);
   const std::string stem = name.substr(0, name.find_first_of("0123456789"));

@@ -81,6 +81,21 @@ std::unordered_map<std::string_view, Extent> read_link_map(std::string_view map)
   return sections;
 }
 
+/// An alias has no section of its own. Counts those of `absent` that the map has at one of `starts`, and removes them.
+///   bfd and gold:  "  0x<address>  name"
+///   lld:           "<address> <load address> <size> <alignment> name"
+size_t take_aliases(std::vector<std::string>& absent, const std::unordered_set<uint64_t>& starts,
+                    std::string_view map) {
+  const std::unordered_set<std::string_view> names(absent.begin(), absent.end());
+  std::unordered_set<std::string_view> aliases;
+  while (!map.empty() && !names.empty()) {
+    std::string_view line = trim(take_until(map, '\n'));
+    const std::string_view name = line.substr(line.rfind(' ') + 1);
+    if (names.contains(name) && starts.contains(take_hex(line).value_or(0))) aliases.insert(name);
+  }
+  return std::erase_if(absent, [&](const std::string& name) { return aliases.contains(name); });
+}
+
 }  // namespace
 
 bool is_listable_symbol(std::string_view name) {
@@ -158,6 +173,7 @@ Placement measure_placement(const std::vector<ListedFunction>& functions, std::s
   const std::unordered_map<std::string_view, Extent> sections = read_link_map(link_map);
   Placement placement{.start = UINT64_MAX};
   std::vector<uint64_t> rising;  // rising[n] is the lowest address that ends a rising run of n + 1 functions.
+  std::unordered_set<uint64_t> starts;
   for (const ListedFunction& function : functions) {
     std::optional<Extent> extent;
     for (const std::string_view stem : section_stems(function)) {
@@ -170,6 +186,7 @@ Placement measure_placement(const std::vector<ListedFunction>& functions, std::s
       placement.absent.push_back(function.name);
       continue;
     }
+    starts.insert(extent->start);
     placement.start = std::min(placement.start, extent->start);
     placement.end = std::max(placement.end, extent->start + extent->size);
     if (const auto slot = std::ranges::upper_bound(rising, extent->start); slot == rising.end()) {
@@ -178,7 +195,7 @@ Placement measure_placement(const std::vector<ListedFunction>& functions, std::s
       *slot = extent->start;
     }
   }
-  placement.placed = rising.size();
+  placement.placed = rising.size() + take_aliases(placement.absent, starts, link_map);
   placement.misplaced = functions.size() - placement.absent.size() - placement.placed;
   placement.start = std::min(placement.start, placement.end);
   return placement;

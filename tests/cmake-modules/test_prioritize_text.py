@@ -146,3 +146,17 @@ def test_targets_add_up_and_a_function_counts_once(tmp_path, second, status):
     files = {"one.c": "void a(void) {}", "two.c": f"void {second}(void) {{}}", "hot.txt": "a\nb\nc"}
     project.write(body, files).configure(**ON)
     assert ("only 1 of the 3" in project.build(status=status)) == bool(status)
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld", "gold"])
+def test_an_alias_of_a_placed_function_is_placed(tmp_path, linker):
+    body = f"""
+        add_library(ext MODULE ext.c)
+        target_link_options(ext PRIVATE -fuse-ld={linker})
+        truewheel_prioritize_text(TARGETS ext SYMBOLS hot.txt)
+    """
+    alias = 'int {0}(void) {{ return {2}; }} int {1}(void) __attribute__((alias("{0}")));'
+    source = alias.format("inner", "outer", 1) + alias.format("unlisted", "its_alias", 2)
+    project = Project(tmp_path, CMAKE_VERSIONS[0]).write(body, {"ext.c": source, "hot.txt": "outer\ninner\nits_alias"})
+    project.configure(**ON)
+    assert "placed 2 of 3" in project.build()

@@ -38,7 +38,7 @@ std::vector<FunctionSymbol> symbols_of(const std::vector<Sample>& samples) {
 void judge_the_list(const std::vector<Sample>& samples) {
   const std::vector<FunctionSymbol> symbols = symbols_of(samples);
   LibraryFunctions library(symbols);
-  TallyBuilder builder(library, {"libx"}, Merge::equal);
+  TallyBuilder builder(library, {.stems = {"libx"}}, Merge::equal);
   for (const Sample& sample : samples) builder.add(sample);
   builder.end_profile();
   const Tally tally = builder.finish();

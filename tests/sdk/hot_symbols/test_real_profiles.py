@@ -142,7 +142,7 @@ def test_without_perf_or_with_damaged_data(busy, tmp_path):
     command = ["sdk", "hot-symbols", "--library", busy.library]
     assert "`perf`, which is not on PATH" in truewheel(*command, busy.plain, env={"PATH": tmp_path}, status=1).stderr
     (tmp_path / "cut").write_bytes(busy.plain.read_bytes()[:50])
-    assert "`perf script` failed" in truewheel(*command, tmp_path / "cut", status=1).stderr
+    assert "`perf script` exited with status 255" in truewheel(*command, tmp_path / "cut", status=1).stderr
 
 
 def test_the_manuals_commands(busy, tmp_path):

@@ -110,6 +110,8 @@ def test_what_is_no_share(library, share):
 def test_profiles_and_events_weigh_the_same_unless_summed(library, tmp_path):
     long, short = write(tmp_path / "long", "a 600\nb 400\n"), write(tmp_path / "short", "c 9\nb 1\n")
     assert hot_symbols(library, long, short) == hot_symbols(library, short, long) == ["c", "a", "b"]
+    diluted = write(tmp_path / "diluted", "c 9\nb 1\nelsewhere 990\n")
+    assert hot_symbols(library, long, diluted) == ["c", "a", "b"]
     assert hot_symbols(library, long, short, "--merge", "sum") == ["a", "b", "c"]
     assert listed(library, line("a", 600) + line("b", 400) + line("c", 1, event="page-faults")) == ["c", "a", "b"]
     unrelated = write(tmp_path / "unrelated", "f 1")
@@ -154,3 +156,24 @@ def test_a_long_profile_is_streamed(library):
     command = 'yes "$1" | head -n 16000 | /usr/bin/time -f %M "$0" sdk hot-symbols - --library "$2"'
     result = run("sh", "-c", command, TRUEWHEEL, stack, library)
     assert "4000 of 4000 samples" in result.stderr and int(result.stderr.split()[-1]) < 30_000
+
+
+def test_a_namesake_in_another_folder_is_reported_and_can_be_left_out(library):
+    text = "/site/mine/libx.so`a 5\n/site/other/libx.so`b 9\n"
+    assert "--profiled-as" in truewheel("sdk", "hot-symbols", "-", "--library", library, input=text).stderr
+    for name in ("mine/libx.so", "/site/mine/libx.so.1", "./mine/libx.so"):
+        assert listed(library, text, "--profiled-as", name, "-o", "-") == ["a"]
+    assert "no sample" in refusal(library, text, "--profiled-as", "ine/libx.so")
+
+
+def test_a_clone_that_perf_takes_for_inlined_is_found_without_its_scopes(tmp_path):
+    source = "namespace ns { template <class T> int insert(T) { return 1; } template int insert(long); }"
+    write(tmp_path / "x.cpp", source + ' extern "C" int work() { return 2; }')
+    run("g++", "-shared", "-fPIC", "x.cpp", "-o", "libx.so", cwd=tmp_path)
+    text = "prog 1 1.0: 5 cycles:\n\t 1385 insert<long int>+0x5 (inlined)\n\t 2899 work+0x9 (/libx.so)\n"
+    assert listed(tmp_path / "libx.so", text) == ["_ZN2ns6insertIlEEiT_", "work"]
+    assert listed(tmp_path / "libx.so", "work;insert 5") == ["work"]
+
+
+def test_perfs_report_is_refused(library):
+    assert "`perf report`" in refusal(library, "# Overhead\n     5.76%  prog   libx.so   [.] a\n182 a\n61 0x5;a\n")
