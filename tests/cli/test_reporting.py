@@ -136,10 +136,14 @@ def test_a_new_flag_leaves_an_abbreviation_its_meaning(command, flag, meant):
 
 @pytest.mark.parametrize(
     ("command", "flag", "meant"),
-    [("hotfix", "--b", ["--backup", "--build-tag"]), ("publish", "--page", ["--pages", "--pages-folder"])],
+    [
+        ("index hotfix", "--b", ["--backup", "--build-tag"]),
+        ("index publish", "--page", ["--pages", "--pages-folder"]),
+        ("repair", "--d", ["--debug-dir", "--dry-run", "--disable-isa-ext-check"]),
+    ],
 )
-def test_an_abbreviation_of_several_new_flags_is_refused(command, flag, meant):
-    message = truewheel("index", command, "demo", flag, "1", status=2).stderr
+def test_an_abbreviation_of_several_new_or_several_older_flags_is_refused(command, flag, meant):
+    message = truewheel(*command.split(), "demo", flag, "1", status=2).stderr
     assert "could mean" in message
     assert all(f"`{name}`" in message for name in meant)
 

@@ -273,8 +273,7 @@ def test_a_dry_run_and_the_report_name_the_files_that_a_repair_writes(build, fol
     }
 
 
-def test_repair_wheel_takes_the_flag_and_older_abbreviations_keep_their_meaning(build, folder):
+def test_repair_wheel_takes_the_flag(build, folder):
     wheel = build.wheel({"torch/lib/libleaf.so": compiled(build.folder / "libleaf.so", LEAF)}, name="torch")
     truewheel("repair_wheel", "--plat", "manylinux_2_39", "--debug-dir", folder, wheel.parent, build.folder / "out")
     assert debug_file(folder, build.folder / "libleaf.so").is_file()
-    assert "--debug-dir" not in truewheel("repair", "--d", folder, wheel, status=2).stderr
