@@ -24,7 +24,7 @@ def test_the_workflows_pass_actionlint():
 
 @pytest.mark.slow
 def test_cibuildwheel_accepts_the_recipe_and_its_commands_repair_a_wheel(tmp_path):
-    (recipe,) = (text for text in examples("pipelines.md", "toml") if "[tool.cibuildwheel" in text)
+    (recipe,) = (text for text in examples("guides/repair-and-release.md", "toml") if "[tool.cibuildwheel" in text)
     (tmp_path / "pyproject.toml").write_text(recipe)
     cibuildwheel = environment("cibuildwheel==4.4.0") / "bin/cibuildwheel"
     assert "manylinux" in run(cibuildwheel, "--platform", "linux", "--print-build-identifiers", cwd=tmp_path).stdout

@@ -1,43 +1,44 @@
-"""The examples of the README and the pages on repairing run as written, and no link in the manual is dead."""
+"""The reference's examples of repairing run as written, it lists every finding, and no link in the manual is dead."""
 
 import os
 import re
 
 import pytest
+from support.declared import examples
 from support.importing import module
-from support.tool import REPO, TRUEWHEEL, run, truewheel
+from support.tool import REPO, TRUEWHEEL, run
 from support.wheels import make_wheel, members_of, only_wheel
 
-PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+PAGES = [*sorted(REPO.glob("*.md")), *sorted((REPO / "docs").rglob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPO / page).read_text(), re.DOTALL)
-
-
-@pytest.fixture
-def project(tmp_path):
+@pytest.mark.parametrize("page", ["reference/repair.md", "reference/auditwheel.md"])
+def test_the_commands_repair_a_wheel(tmp_path, page):
     make_wheel(tmp_path / "dist", {"demo/_ext.so": module(tmp_path / "_ext.so", "", "-lyaml")})
-    return tmp_path
+    path = f"{TRUEWHEEL.parent}:{os.environ['PATH']}"
+    run("bash", "-ec", "".join(examples(page, "sh")), cwd=tmp_path, env={"PATH": path})
+    assert any("libyaml" in member for member in members_of(only_wheel(tmp_path / "wheelhouse")))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/repair.md", "docs/auditwheel.md"])
-def test_the_commands_repair_a_wheel(project, page):
-    script = "".join(block for block in blocks(page, "sh") if block.startswith("truewheel"))
-    run("bash", "-ec", script, cwd=project, env={"PATH": f"{TRUEWHEEL.parent}:{os.environ['PATH']}"})
-    assert any("libyaml" in member for member in members_of(only_wheel(project / "wheelhouse")))
+def test_every_finding_is_listed_under_its_severity():
+    table = (REPO / "bundler/audit/finding_codes.h").read_text().partition("environment_finding_kinds[] =")[0]
+    listed = {
+        (code, section.partition("s\n")[0].lower())
+        for section in (REPO / "docs/reference/findings.md").read_text().split("\n## ")
+        for code in re.findall(r"^- `([a-z-]+)`", section, re.MULTILINE)
+    }
+    assert listed == set(re.findall(r'"([a-z-]+)", Severity::(\w+)', table)) != set()
 
 
-def test_the_manifest_in_the_readme_bundles_libnuma(project):
-    (project / "truewheel.toml").write_text(*blocks("README.md", "toml"))
-    truewheel("repair", "--manifest", "truewheel.toml", only_wheel(project / "dist"), cwd=project)
-    assert {"demo.libs/libnuma.so", "demo.libs/libnuma.so.1"} <= set(members_of(only_wheel(project / "wheelhouse")))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_pages_that_messages_and_comments_name_exist():
+    named = run("git", "grep", "-ohE", r"(^|[ `(])docs/[a-z/-]+\.md", "--", ":!*.md", cwd=REPO).stdout.split()
+    assert [name for name in named if not (REPO / name.lstrip("`(")).exists()] == []

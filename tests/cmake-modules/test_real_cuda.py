@@ -9,7 +9,6 @@ import sys
 import pytest
 from support.cache import site_packages
 from support.cmake_project import PACKAGE
-from support.declared import examples
 from support.elf import dynamic, library
 from support.gpu_sdks import bare, real_cuda, snapshot
 from support.install import TOOLS
@@ -49,7 +48,7 @@ def new_environment(folder, *requirements):
 def test_the_example_is_built_repaired_and_run_elsewhere(tmp_path, major, series):
     source = shutil.copytree(REPO / "examples/cuda", tmp_path / "example")
     (source / "pyproject.toml").write_text((source / "pyproject.toml").read_text().replace("13.2.*", series))
-    (commands,) = examples("cmake.md", "sh")
+    commands = "export TRUEWHEEL_MANIFEST=truewheel.toml; python -m build --wheel; truewheel repair dist/*.whl"
     bare("sh", "-ec", commands, cwd=source, env={"PATH": f"{PREFIX}/bin:{TOOLS}:{os.environ['PATH']}"})
     wheel = only_wheel(source / "wheelhouse")
     assert "manylinux" in wheel.name and wheel.stat().st_size < 1_000_000

@@ -114,7 +114,7 @@ def test_the_facts_of_torch(venv, abi):
 
 
 def test_the_manual_has_every_code_and_field(venv):
-    manual = (REPO / "docs/doctor.md").read_text()
+    manual = "".join((REPO / "docs/reference" / page).read_text() for page in ("doctor.md", "json.md"))
     table = (REPO / "bundler/audit/finding_codes.h").read_text().partition("environment_finding_kinds[] =")[2]
     for code, severity in re.findall(r'"([a-z-]+)", Severity::(\w+)', table):
         assert f"| `{code}` | {severity} |" in manual

@@ -125,5 +125,5 @@ def test_optional_gpu_code_binds_only_the_makes_that_the_wheel_has(tmp_path):
 
 def test_the_manuals_example(tmp_path):
     wheel = gpu_wheel(tmp_path, "sm_80 sm_90 sm_120 compute_120", ("sm_90a", ["_ZN5flash3fwdEv"]))
-    (text,) = examples("gpus.md", "toml")
+    (text,) = examples("reference/gpus.md", "toml")
     assert (verdict(wheel, "8.0"), verdict(wheel, None, manifest(tmp_path, text))) == ("warning", "")

@@ -144,7 +144,7 @@ def test_debians_own_build_gets_the_advice_and_fails_on_the_old_system(tmp_path)
     flags = {"LDFLAGS": f"-L{libraries} -Wl,-rpath,{libraries}"}
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", project, env=flags)
     wheel = only_wheel(project / "dist")
-    assert advice(wheel, tmp_path).splitlines()[:2] == examples("newer-host.md", "text")[0].splitlines()[:2]
+    assert advice(wheel, tmp_path).splitlines()[:2] == examples("guides/newer-host.md", "text")[0].splitlines()[:2]
     truewheel("repair", "-w", tmp_path / "out", wheel)
     assert "' not found" in under_old_system(only_wheel(tmp_path / "out"), "3.11", tmp_path, status=1).stderr
 
@@ -152,7 +152,7 @@ def test_debians_own_build_gets_the_advice_and_fails_on_the_old_system(tmp_path)
 @pytest.mark.slow
 @pytest.mark.parametrize("libstdcxx", ["static", "of GCC 8"])
 def test_the_manuals_commands_earn_manylinux_2_28(tmp_path, libstdcxx):
-    build, trial = examples("newer-host.md", "sh")
+    build, trial = examples("guides/newer-host.md", "sh")
     if libstdcxx != "static":
         build = re.sub(
             r"export LDFLAGS.*\n", "", re.sub(r"gxx_linux-64=\S+", "gxx_linux-64=8.5.0 libstdcxx-ng=8.5.0", build)

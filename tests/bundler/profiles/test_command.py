@@ -81,7 +81,7 @@ def test_programs_and_data_keep_their_bytes(tmp_path, root):
 
 def test_a_manifest_changes_what_a_profile_declares(tmp_path):
     stand_ins(tmp_path / "root/usr/lib64", "libgomp.so.1", "libgfortran.so.5", "libopenblas.so.0", arch="aarch64")
-    (text,) = examples("pytorch.md", "toml")
+    (text,) = examples("reference/pytorch.md", "toml")
     wheel, flags = stand_in_torch(tmp_path, arch="aarch64"), ["--sysroot", tmp_path / "root", manifest(tmp_path, text)]
     assert len(added(repair_wheel(wheel, tmp_path, *flags))) == 5
 
@@ -106,7 +106,7 @@ def test_profile_check_judges_a_builder_image(root):
 
 
 def test_the_manuals_commands_run(tmp_path):
-    (script,) = examples("pytorch.md", "sh")
+    (script,) = examples("reference/pytorch.md", "sh")
     wheel = stand_in_torch(tmp_path, "libcudart.so.13", requires=["cuda-toolkit[cudart]"])
     shutil.copytree(wheel.parent, tmp_path / "dist")
     (libgomp,) = stand_ins(tmp_path / "system", "libgomp.so.1")

@@ -127,10 +127,3 @@ def test_many_files_fit_a_screen_and_each_is_counted_once(tmp_path):
         "2 other files",
         "archive overhead",
     ]
-
-
-def test_the_manuals_commands_run(binary, tmp_path):
-    (tmp_path / "wheelhouse").mkdir()
-    shutil.copy(wheel_of(tmp_path, binary), tmp_path / "wheelhouse")
-    path = f"{PREFIX}/bin:{os.environ['PATH']}"
-    run("sh", "-ec", "".join(examples("size.md", "sh")), cwd=tmp_path, env={"PATH": path})

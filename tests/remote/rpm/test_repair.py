@@ -45,7 +45,7 @@ def test_the_manuals_examples_run_on_stand_in_repositories(tmp_path):
     variables = {"BASEOS": create_repository(baseos), "ROCM": create_repository(rocm)}
     variables["PATH"] = f"{TRUEWHEEL.parent}:{os.environ['PATH']}"
 
-    output = run("bash", "-ec", "".join(examples("sysroot.md", "sh")), cwd=tmp_path, env=variables).stdout
+    output = run("bash", "-ec", "".join(examples("reference/sysroot.md", "sh")), cwd=tmp_path, env=variables).stdout
     assert "/rocblas.h\trocblas-4.4.0.60401-1.x86_64" in output
     assert (tmp_path / "again/usr/lib64/libnuma.so.1").is_file()
     assert call(install(only_wheel(tmp_path / "wheelhouse"), tmp_path / "site") / "demo/ext.so") == 42

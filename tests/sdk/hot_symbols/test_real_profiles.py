@@ -150,6 +150,6 @@ def test_the_manuals_commands(busy, tmp_path):
     shutil.copy(busy.library, tmp_path / "build/libext.so")
     (tmp_path / "workload.py").write_text("import ctypes; ctypes.CDLL('build/libext.so').work(1)")
     path = os.pathsep.join([str(PREFIX / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]])
-    commands = "".join(examples("prioritized-text.md", "sh"))
+    commands = "".join(examples("reference/prioritized-text.md", "sh"))
     run("sh", "-ec", commands, cwd=tmp_path, env={"PATH": path, "HOME": tmp_path})
     assert_lists_the_busy_functions((tmp_path / "hot.txt").read_text().split(), busy.library)
