@@ -81,6 +81,6 @@ def test_the_base_is_cibuildwheels_and_has_the_workflows_interpreters(tmp_path, 
     assert re.search(rf"= {image}@\S+ +# {tag}$", (resources / "pinned_docker_images.cfg").read_text(), re.MULTILINE)
 
     known = tomllib.loads((resources / "build-platforms.toml").read_text())["linux"]["python_configurations"]
-    workflow = (REPO / ".github/workflows/manywheel.yml").read_text()
+    workflow = (REPO / "examples/github-workflows/manywheel.yml").read_text()
     for python in re.search(r"default: (3\..*)", workflow)[1].split():
         assert f"cp{python.replace('.', '')}-manylinux_{machine}" in {entry["identifier"] for entry in known}

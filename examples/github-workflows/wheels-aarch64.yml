@@ -1,4 +1,5 @@
-name: wheels-x86_64
+# Copy this file with manywheel.yml, which says what to set and lists the other inputs.
+name: wheels-aarch64
 
 on:
   workflow_dispatch:
@@ -15,6 +16,8 @@ jobs:
   wheels:
     uses: ./.github/workflows/manywheel.yml
     with:
-      image: cpu
-      runner: ubuntu-24.04
+      image: aarch64
+      runner: ubuntu-24.04-arm
       channel: ${{ inputs.channel }}
+    secrets:
+      TRUEWHEEL_TOKEN: ${{ secrets.TRUEWHEEL_TOKEN }}

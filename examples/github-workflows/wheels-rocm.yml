@@ -1,3 +1,4 @@
+# Copy this file with manywheel.yml, which says what to set and lists the other inputs.
 name: wheels-rocm
 
 on:
@@ -23,3 +24,5 @@ jobs:
       # The SDK does not fit on a standard hosted runner's disk.
       runner: ${{ vars.ROCM_RUNNER || 'self-hosted' }}
       channel: ${{ inputs.channel }}
+    secrets:
+      TRUEWHEEL_TOKEN: ${{ secrets.TRUEWHEEL_TOKEN }}

@@ -1,4 +1,5 @@
-name: wheels-aarch64
+# Copy this file with manywheel.yml, which says what to set and lists the other inputs.
+name: wheels-x86_64
 
 on:
   workflow_dispatch:
@@ -15,6 +16,8 @@ jobs:
   wheels:
     uses: ./.github/workflows/manywheel.yml
     with:
-      image: aarch64
-      runner: ubuntu-24.04-arm
+      image: cpu
+      runner: ubuntu-24.04
       channel: ${{ inputs.channel }}
+    secrets:
+      TRUEWHEEL_TOKEN: ${{ secrets.TRUEWHEEL_TOKEN }}
