@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(truewheel VERSION 0.1.0 LANGUAGES C CXX)
+project(truewheel VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TRUEWHEEL_DEVELOPER "Build the unit tests and make warnings fatal" OFF)
 option(TRUEWHEEL_FATAL_WARNINGS "Make warnings fatal" OFF)
