@@ -34,11 +34,4 @@ std::vector<Extent> compress_without_end(const ByteSource& content, int level, S
 /// All that decides the bytes of new chunks, besides their content.
 std::string compression_recipe(int level);
 
-uint32_t update_crc32(uint32_t crc, std::string_view bytes);
-uint32_t update_crc32(uint32_t crc, const ByteSource& source, Range range);
-/// The CRC of `after`, from that of `before`. Unless `after` is the shorter, only the `changes` of each are read.
-/// Those are in order, and may overlap.
-uint32_t crc32_after_changes(uint32_t crc_before, const ByteSource& before, const ByteSource& after,
-                             const std::vector<Range>& changes);
-
 }  // namespace truewheel

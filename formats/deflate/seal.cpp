@@ -1,6 +1,7 @@
 #include "formats/deflate/seal.h"
 
 #include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 
 namespace truewheel {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/zip/member_reader.h"
 
-#include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 
 namespace truewheel {
 

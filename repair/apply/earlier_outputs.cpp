@@ -3,7 +3,7 @@
 #include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 #include "formats/deflate/seal.h"
 #include "formats/zip/zip_archive.h"
 

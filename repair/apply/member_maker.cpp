@@ -2,6 +2,7 @@
 
 #include "base/bytes/digest.h"
 #include "base/system/parallel.h"
+#include "formats/deflate/crc32.h"
 #include "formats/deflate/seal.h"
 #include "formats/gpu/gpu_reader.h"
 

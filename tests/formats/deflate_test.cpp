@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 #include "formats/deflate/seal.h"
 #include "formats/zip/member_reader.h"
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 #include "formats/zip/member_reader.h"
 #include "formats/zip/zip_writer.h"
 

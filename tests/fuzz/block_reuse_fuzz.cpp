@@ -5,6 +5,7 @@
 #include <random>
 
 #include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 #include "formats/zip/member_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"

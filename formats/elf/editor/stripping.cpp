@@ -11,7 +11,7 @@
 #include "base/system/process.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "formats/deflate/compress.h"
+#include "formats/deflate/crc32.h"
 #include "formats/elf/debug_info.h"
 #include "formats/elf/elf_tables.h"
 
@@ -76,9 +76,7 @@ void require_whole_debug_file(ElfImage original, const std::string& path, const 
 
 DebugLink link_to_debug_file(const std::string& path) {
   const File file = File::open(path);
-  DebugLink link{base_name(path)};
-  file.stream(0, file.size(), [&](std::string_view piece) { link.crc = update_crc32(link.crc, piece); });
-  return link;
+  return {base_name(path), update_crc32(0, file, {0, file.size()})};
 }
 
 }  // namespace
