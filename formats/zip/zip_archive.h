@@ -11,20 +11,12 @@
 #include <vector>
 
 #include "base/system/file.h"
+#include "formats/zip/dos_time.h"
 
 namespace truewheel {
 
 constexpr uint64_t max_members = 2'000'000;
 constexpr uint64_t max_expanded_size = uint64_t{256} << 30;
-
-/// MS-DOS date in the high half and time in the low half, so that later is greater.
-using DosTime = uint32_t;
-/// UTC, kept within the years 1980 to 2107 that ZIP can express.
-DosTime dos_time_from_unix(int64_t seconds);
-/// Fields that are out of range carry over.
-int64_t unix_time_from_dos(DosTime time);
-/// The same time, or a near one when its fields are out of range.
-DosTime valid_dos_time(DosTime time);
 
 /// What pip reads besides stored and deflated members. uv and PyPI do not, so such a member is never copied as it is.
 enum class RareMethod : uint8_t { none, bzip2, lzma, lzma_with_end_mark };

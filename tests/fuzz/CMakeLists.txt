@@ -60,7 +60,7 @@ part(promises bundler/gpu/*.cpp base/sizes/*.cpp)
 part(deflate formats/deflate/*.cpp formats/zip/member_reader.cpp formats/zip/rare_decoder.cpp)
 # Tracing each comparison in loops over megabytes takes most of the time, and reveals no magic number.
 target_compile_options(deflate_part PRIVATE -fno-sanitize-coverage=trace-cmp)
-part(zip formats/zip/zip_archive.cpp)
+part(zip formats/zip/dos_time.cpp formats/zip/zip_archive.cpp)
 part(metadata formats/python/*.cpp bundler/manifest/declarations_file.cpp bundler/manifest/variables.cpp)
 part(index remote/index/page.cpp remote/index/html.cpp remote/index/dockerfile.cpp remote/http/url.cpp remote/http/reply_body.cpp)
 part(
