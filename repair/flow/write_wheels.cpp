@@ -19,6 +19,7 @@
 #include "bundler/plan/output_audit.h"
 #include "formats/zip/member_reader.h"
 #include "repair/apply/wheel_writer.h"
+#include "repair/flow/input_wheel.h"
 
 namespace truewheel {
 namespace {
@@ -75,50 +76,6 @@ void run_with_head_start(const std::function<void()>& work, const std::function<
     }
   });
 }
-
-struct ScannedWheel {
-  std::vector<std::string> link_warnings;
-  Scan scan;
-};
-
-/// A wheel that is opened and scanned when each is asked for, unless `read_ahead` has done it. Either way, that is when
-/// their errors are raised.
-class InputWheel {
- public:
-  /// Members are kept in `scratch` if it is given, as for `scan_wheel`.
-  InputWheel(const std::string& path, ScanDepth depth, ScratchFolder* scratch)
-      : scratch_(depth == ScanDepth::everything ? scratch : nullptr) {
-    opened_ = std::async(std::launch::deferred, [path] { return std::make_unique<Wheel>(Wheel::open(path)); });
-    scanned_ = std::async(std::launch::deferred, [opened = opened_, depth, scratch] {
-      Wheel& wheel = *opened.get();
-      if (depth != ScanDepth::everything) return ScannedWheel{.scan = scan_wheel(wheel, depth)};
-      return ScannedWheel{wheel.turn_links_into_copies(), scan_wheel(wheel, depth, {}, scratch)};
-    });
-  }
-
-  /// Not where the members that it would keep might take room that the wheel before it needs.
-  void read_ahead() const {
-    if (scratch_ == nullptr || has_room_to_spare()) scanned_.wait();
-  }
-  const Wheel& open() const { return *opened_.get(); }
-  /// Once only.
-  ScannedWheel scan() { return scanned_.get(); }
-
- private:
-  bool has_room_to_spare() const {
-    uint64_t size = 0;
-    try {
-      for (const ZipEntry& entry : open().entries()) size += entry.size;
-    } catch (const Error&) {
-      return false;  // It is raised again in its turn.
-    }
-    return std::min(size, most_kept) <= free_space(scratch_->path()) / 16;
-  }
-
-  ScratchFolder* scratch_;
-  std::shared_future<std::unique_ptr<Wheel>> opened_;
-  std::future<ScannedWheel> scanned_;
-};
 
 /// One wheel on its way through the flow.
 class WheelFlow {
