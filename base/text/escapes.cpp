@@ -11,8 +11,7 @@ namespace truewheel {
 std::string percent_encode(std::string_view text, std::string_view keep) {
   std::string encoded;
   for (const char c : text) {
-    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-                       contains(std::string_view("-._~"), c) || contains(keep, c);
+    const bool plain = is_letter_or_digit(c) || contains(std::string_view("-._~"), c) || contains(keep, c);
     encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return encoded;

@@ -73,4 +73,8 @@ bool is_plain_relative_path(std::string_view path) {
   return std::ranges::none_of(path, forbidden) && !has_odd_part(path);
 }
 
+bool is_plain_file_name(std::string_view name) {
+  return is_plain_relative_path(name) && !has_text(name, "/");
+}
+
 }  // namespace truewheel

@@ -18,5 +18,7 @@ std::string normal_path(std::string_view path);
 std::string relative_path(std::string_view from, std::string_view to);
 /// True for a relative path with no empty, `.` or `..` part, backslash or control character.
 bool is_plain_relative_path(std::string_view path);
+/// The same, with no slash.
+bool is_plain_file_name(std::string_view name);
 
 }  // namespace truewheel

@@ -53,6 +53,11 @@ inline bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// In ASCII.
+inline bool is_letter_or_digit(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
 /// Shell-style match of the whole text; `*` crosses `/`.
 bool glob_matches(const std::string& pattern, const std::string& text);
 bool any_glob_matches(const std::vector<std::string>& patterns, const std::string& text);

@@ -13,7 +13,7 @@ constexpr size_t most_alternatives = 64;
 
 bool is_noted_file_name(const std::string& name) {
   constexpr size_t longest = 255;
-  return name.size() <= longest && is_plain_relative_path(name) && !has_text(name, "/");
+  return name.size() <= longest && is_plain_file_name(name);
 }
 
 DlopenNote dlopen_note_of(const Json& object) {

@@ -8,7 +8,7 @@ namespace truewheel {
 namespace {
 
 bool continues_a_name(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  return c == '_' || is_letter_or_digit(c);
 }
 
 /// The name of the token without braces that `text` starts with, or "".

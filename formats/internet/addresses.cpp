@@ -1,7 +1,6 @@
 #include "formats/internet/addresses.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text/text.h"
 
@@ -10,8 +9,7 @@ namespace {
 
 bool is_made_of(std::string_view text, std::string_view punctuation, bool beyond_ascii) {
   return std::ranges::all_of(text, [&](char c) {
-    const auto byte = static_cast<unsigned char>(c);
-    return byte >= 0x80 ? beyond_ascii : std::isalnum(byte) != 0 || contains(punctuation, c);
+    return static_cast<unsigned char>(c) >= 0x80 ? beyond_ascii : is_letter_or_digit(c) || contains(punctuation, c);
   });
 }
 

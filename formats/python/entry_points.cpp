@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <set>
 
@@ -94,8 +93,7 @@ bool is_script_target(std::string_view target) {
 
 bool is_word(std::string_view text, std::string_view others) {
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    const auto byte = static_cast<unsigned char>(c);
-    return byte >= 0x80 || std::isalnum(byte) != 0 || c == '_' || contains(others, c);
+    return static_cast<unsigned char>(c) >= 0x80 || is_letter_or_digit(c) || c == '_' || contains(others, c);
   });
 }
 

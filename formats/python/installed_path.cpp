@@ -47,6 +47,10 @@ std::string site_path(std::string_view relative) {
   return normal_path(join_path(site_folder, relative));
 }
 
+std::string relative_to_site(std::string_view installed) {
+  return relative_path(site_folder, installed);
+}
+
 std::string folder_reached(const std::string& entry, std::string_view from_folder) {
   const std::string python_folder = folder_of(site_folder);
   std::string path = normal_path(replace_token(entry, "ORIGIN", from_folder));

@@ -31,6 +31,8 @@ std::string installed_path(std::string_view member);
 
 /// The installed path of a folder given relative to site-packages, such as `nvidia/cu13/lib` or `../..`.
 std::string site_path(std::string_view relative);
+/// The reverse, which is how RECORD spells an installed path: `pkg/ext.so`, or `../../../bin/tool`.
+std::string relative_to_site(std::string_view installed);
 bool is_in_site_packages(std::string_view installed);
 bool is_script(std::string_view installed);
 

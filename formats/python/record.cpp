@@ -18,9 +18,7 @@ std::string take_field(std::string_view& line) {
     line.remove_prefix(close + 1);
     if (line.starts_with('"')) field += '"';
   }
-  const size_t comma = std::min(line.find(','), line.size());
-  field += line.substr(0, comma);
-  line.remove_prefix(std::min(comma + 1, line.size()));
+  field += take_until(line, ',');
   return field;
 }
 

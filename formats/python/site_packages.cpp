@@ -54,7 +54,7 @@ class RecordedFiles {
   }
 
   static std::string as_installed(const std::string& path) {
-    return scheme_path(path).data_folder.empty() ? path : relative_path(site_path(""), installed_path(path));
+    return scheme_path(path).data_folder.empty() ? path : relative_to_site(installed_path(path));
   }
 
   /// The files that are still in a `.data` folder, by the paths that they would be installed at.

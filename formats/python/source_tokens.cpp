@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 
 namespace truewheel {
 namespace {
 
 bool is_word_byte(char byte) {
-  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9') || byte == '_' ||
-         static_cast<unsigned char>(byte) >= 0x80;
+  return is_letter_or_digit(byte) || byte == '_' || static_cast<unsigned char>(byte) >= 0x80;
 }
 
 bool starts_block(const SourceToken& token) {
@@ -25,7 +25,7 @@ class StatementReader {
       : source_(source), visit_(visit) {}
 
   void read() {
-    if (source_.starts_with("\xEF\xBB\xBF")) source_.remove_prefix(3);
+    source_ = without_mark(source_);
     read_indent();
     while (at_ < source_.size()) read_next();
     end_statement(false);

@@ -37,7 +37,7 @@ WheelName parse_wheel_name(std::string_view file_name) {
   constexpr std::string_view suffix = ".whl";
   require_name_fits(file_name);
   std::vector<std::string> parts;
-  if (file_name.ends_with(suffix) && is_plain_relative_path(file_name) && !has_text(file_name, "/")) {
+  if (file_name.ends_with(suffix) && is_plain_file_name(file_name)) {
     parts = split(file_name.substr(0, file_name.size() - suffix.size()), '-');
   }
   const size_t count = parts.size();

@@ -18,7 +18,7 @@ class WheelAsInstalled {
  public:
   explicit WheelAsInstalled(Wheel wheel) : wheel_(std::move(wheel)) {
     for (const ZipEntry& entry : wheel_.entries()) {
-      if (!entry.is_folder()) members_.emplace(relative_path(site_path(""), installed_path(entry.name)), entry.name);
+      if (!entry.is_folder()) members_.emplace(relative_to_site(installed_path(entry.name)), entry.name);
     }
   }
 
