@@ -4,7 +4,9 @@
 #include <elf.h>
 
 #include "base/errors/error.h"
+#include "formats/elf/elf_tables.h"
 #include "formats/elf/headers.h"
+#include "formats/elf/record_bytes.h"
 
 namespace truewheel {
 namespace {
@@ -48,10 +50,7 @@ std::vector<StubSection> stub_sections(const std::string& soname, const std::vec
     put(symbols, function_size, 8);
     address += function_size;
   }
-  std::string entries;
-  for (const uint64_t word : {uint64_t{DT_SONAME}, add_name(names, soname), uint64_t{DT_NULL}, uint64_t{0}}) {
-    put(entries, word, 8);
-  }
+  const std::string entries = dynamic_table_bytes({{DT_SONAME, add_name(names, soname)}}, stub_identity);
   return {
       {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, 0, std::string(functions.size() * function_size, '\0')},
       {".dynsym", SHT_DYNSYM, SHF_ALLOC, dynstr, 1, sizeof(Elf64_Sym), symbols},
@@ -62,8 +61,6 @@ std::vector<StubSection> stub_sections(const std::string& soname, const std::vec
 }
 
 std::string file_header(const Architecture& architecture, uint64_t section_headers_offset) {
-  std::string header = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT};
-  header.resize(EI_NIDENT);
   const FileHeader fields{.e_type = ET_DYN,
                           .e_machine = architecture.machine,
                           .e_version = EV_CURRENT,
@@ -74,7 +71,7 @@ std::string file_header(const Architecture& architecture, uint64_t section_heade
                           .e_shentsize = sizeof(Elf64_Shdr),
                           .e_shnum = section_count,
                           .e_shstrndx = shstrtab};
-  return header + header_bytes(fields, stub_identity);
+  return file_header_bytes(fields, stub_identity);
 }
 
 }  // namespace
@@ -103,7 +100,7 @@ std::string link_stub(const std::string& soname, const std::vector<std::string>&
                                         .sh_entsize = section.entry_size},
                           stub_identity);
     body += section.bytes;
-    body.resize((body.size() + alignment - 1) / alignment * alignment);
+    body.resize(round_up(body.size(), alignment));
   }
   return file_header(architecture, sizeof(Elf64_Ehdr) + body.size()) + body + table;
 }

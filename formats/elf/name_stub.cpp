@@ -5,6 +5,7 @@
 
 #include "formats/elf/elf_tables.h"
 #include "formats/elf/headers.h"
+#include "formats/elf/record_bytes.h"
 
 namespace truewheel {
 namespace {
@@ -12,22 +13,17 @@ namespace {
 constexpr uint64_t name_stub_segments = 3;
 
 std::string name_stub_header(const ElfIdentity& identity) {
-  std::string bytes = ELFMAG;
-  bytes += static_cast<char>(identity.is_64 ? ELFCLASS64 : ELFCLASS32);
-  bytes += static_cast<char>(identity.big_endian ? ELFDATA2MSB : ELFDATA2LSB);
-  bytes += static_cast<char>(EV_CURRENT);
-  bytes.resize(EI_NIDENT);
   const uint64_t size = EI_NIDENT + header_size<FileHeader>(identity);
-  return bytes + header_bytes(FileHeader{.e_type = ET_DYN,
-                                         .e_machine = identity.machine,
-                                         .e_version = EV_CURRENT,
-                                         .e_phoff = size,
-                                         .e_flags = identity.flags,
-                                         .e_ehsize = size,
-                                         .e_phentsize = header_size<ProgramHeader>(identity),
-                                         .e_phnum = name_stub_segments,
-                                         .e_shentsize = header_size<SectionHeader>(identity)},
-                              identity);
+  return file_header_bytes({.e_type = ET_DYN,
+                            .e_machine = identity.machine,
+                            .e_version = EV_CURRENT,
+                            .e_phoff = size,
+                            .e_flags = identity.flags,
+                            .e_ehsize = size,
+                            .e_phentsize = header_size<ProgramHeader>(identity),
+                            .e_phnum = name_stub_segments,
+                            .e_shentsize = header_size<SectionHeader>(identity)},
+                           identity);
 }
 
 /// One empty bucket, and a Bloom filter of one word that lets no name pass.
@@ -51,7 +47,7 @@ std::string name_stub_bytes(const NameStub& stub) {
   if (stub.soname) add_name_entry(DT_SONAME, *stub.soname);
   add_name_entry(DT_RPATH, "$ORIGIN");
 
-  constexpr size_t later_entries = 6;
+  constexpr size_t later_entries = 6;  // With DT_NULL.
   const uint64_t word = word_size(identity);
   const std::string hash = empty_gnu_hash(identity);
   std::string bytes = name_stub_header(identity);
@@ -65,8 +61,7 @@ std::string name_stub_bytes(const NameStub& stub) {
                                  {DT_SYMENT, symbol_size(identity)},
                                  {DT_GNU_HASH, hash_at},
                                  {DT_STRTAB, names_at},
-                                 {DT_STRSZ, names.size()},
-                                 {DT_NULL, 0}});
+                                 {DT_STRSZ, names.size()}});
 
   constexpr uint64_t rights = PF_R | PF_W;  // glibc writes into the dynamic table.
   const ProgramHeader segments[name_stub_segments] = {
@@ -74,9 +69,7 @@ std::string name_stub_bytes(const NameStub& stub) {
       {PT_DYNAMIC, rights, dynamic_at, dynamic_at, dynamic_at, dynamic_size, dynamic_size, word},
       {PT_GNU_STACK, rights, 0, 0, 0, 0, 0, word}};
   for (const ProgramHeader& segment : segments) bytes += header_bytes(segment, identity);
-  for (const auto& [tag, value] : entries) {
-    bytes += integer_bytes(tag, word, identity) + integer_bytes(value, word, identity);
-  }
+  bytes += dynamic_table_bytes(entries, identity);
   return bytes + std::string(symbol_size(identity), '\0') + hash + names;
 }
 

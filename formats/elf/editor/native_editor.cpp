@@ -8,6 +8,7 @@
 #include "formats/elf/editor/dynamic_edit.h"
 #include "formats/elf/editor/new_segment.h"
 #include "formats/elf/elf_tables.h"
+#include "formats/elf/record_bytes.h"
 
 namespace truewheel {
 namespace {
@@ -166,14 +167,7 @@ class NativeEditor {
     }
   }
 
-  std::string dynamic_bytes() const {
-    const uint64_t word = word_size(identity());
-    std::string bytes;
-    for (const DynamicEntry& entry : table_.entries) {
-      bytes += integer_bytes(entry.tag, word, identity()) + integer_bytes(entry.value, word, identity());
-    }
-    return bytes + std::string(2 * word, '\0');
-  }
+  std::string dynamic_bytes() const { return dynamic_table_bytes(table_.entries, identity()); }
 
   void write_dynamic_table() {
     const std::string bytes = dynamic_bytes();
