@@ -12,8 +12,6 @@
 namespace truewheel {
 namespace {
 
-constexpr uint16_t em_loongarch = 258;
-
 constexpr std::array<Architecture, 9> architecture_table{{
     {"x86_64", EM_X86_64, true, false, 0x1000, "x86_64-linux-gnu", "x86_64", "x86_64", "/lib64/ld-linux-x86-64.so.2"},
     {"i686", EM_386, false, false, 0x1000, "i386-linux-gnu", "i386", "i686", "/lib/ld-linux.so.2"},

@@ -9,6 +9,8 @@
 
 namespace truewheel {
 
+constexpr uint16_t em_loongarch = 258;  // Older <elf.h> lack it.
+
 /// The fields of the ELF header that decide whether two files can share a process.
 struct ElfIdentity {
   bool is_64 = true;

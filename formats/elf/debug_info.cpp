@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/bytes/digest.h"
+#include "base/bytes/extent.h"
 #include "base/text/text.h"
 #include "formats/elf/elf_tables.h"
 
@@ -61,9 +62,7 @@ std::vector<std::tuple<std::string, uint64_t, uint64_t>> places_of_code(const st
 }
 
 std::string section_digest(ElfImage image, const Section& section) {
-  Hasher hasher;
-  image.bytes.stream(section.offset, section.size, [&](std::string_view piece) { hasher.update(piece); });
-  return hasher.finish();
+  return digest_of(ExtentSource({&image.bytes, section.offset, section.size}));
 }
 
 }  // namespace

@@ -145,13 +145,9 @@ void read_loaded_parts(const ByteSource& source, ElfFile& elf) {
 
 /// A separate debug file keeps the program headers of the file it describes, but none of its code.
 bool is_debug_file(const ByteSource& source, const ElfFile& elf) {
-  try {
-    return std::ranges::any_of(read_sections(source, elf), [](const Section& section) {
-      return section.type == SHT_NOBITS && (section.name == ".text" || section.name == ".dynamic");
-    });
-  } catch (const Error&) {
-    return false;
-  }
+  return std::ranges::any_of(sections_if_readable(source, elf), [](const Section& section) {
+    return section.type == SHT_NOBITS && (section.name == ".text" || section.name == ".dynamic");
+  });
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ constexpr uint64_t max_elf_table_size = 256 << 20;
 
 constexpr uint64_t dt_relr = 36;  // Older <elf.h> lack these.
 constexpr uint64_t dt_relr_size = 35;
+constexpr uint64_t dt_used = 0x7ffffffe;
 constexpr uint32_t sht_relr = 19;
 
 inline uint64_t symbol_size(const ElfIdentity& identity) {

@@ -23,7 +23,7 @@ constexpr RelocationTypes relocation_types[] = {
     {EM_PPC64, R_PPC64_JMP_SLOT, R_PPC64_TPREL64, R_PPC64_IRELATIVE},
     {EM_S390, R_390_JMP_SLOT, R_390_TLS_TPOFF, R_390_IRELATIVE},
     {EM_RISCV, R_RISCV_JUMP_SLOT, R_RISCV_TLS_TPREL64, 58},  // Older <elf.h> lack the rest.
-    {258, 5, 11, 12},                                        // LoongArch
+    {em_loongarch, 5, 11, 12},
 };
 
 Relocation::Kind kind_of_relocation(uint16_t machine, uint64_t type) {

@@ -11,7 +11,6 @@ namespace truewheel {
 namespace {
 
 bool holds_a_name(const DynamicEntry& entry) {
-  constexpr uint64_t dt_used = 0x7ffffffe;
   constexpr uint64_t tags[] = {DT_NEEDED, DT_SONAME, DT_RPATH,    DT_RUNPATH, DT_AUXILIARY,
                                DT_FILTER, DT_CONFIG, DT_DEPAUDIT, DT_AUDIT,   dt_used};
   return contains(tags, entry.tag);

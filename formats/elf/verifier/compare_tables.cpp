@@ -145,7 +145,6 @@ std::string defect_of_tag(uint64_t tag) {
 }
 
 void compare_other_tags(Comparison& files) {
-  constexpr uint64_t dt_used = 0x7ffffffe;
   constexpr uint64_t string_tags[] = {DT_FILTER, DT_AUXILIARY, DT_AUDIT, DT_DEPAUDIT, DT_CONFIG, dt_used};
   const std::vector<DynamicEntry> was = tags_to_keep(files.before.elf);
   const std::vector<DynamicEntry> is = tags_to_keep(files.after.elf);
@@ -170,19 +169,9 @@ void compare_other_tags(Comparison& files) {
 }
 
 /// With no name: the offset of that is compared.
-std::pair<uint32_t, Symbol> next_symbol(ElfReader& table, bool is_64) {
+std::pair<uint32_t, Symbol> next_symbol(ElfReader& table, const ElfIdentity& identity) {
   const uint32_t name = table.u32();
-  Symbol symbol{};
-  const auto read_extent = [&] {
-    symbol.value = table.word();
-    symbol.size = table.word();
-  };
-  if (!is_64) read_extent();
-  symbol.info = table.u8();
-  symbol.other = table.u8();
-  symbol.section = table.u16();
-  if (is_64) read_extent();
-  return {name, symbol};
+  return {name, read_symbol_fields(table, identity)};
 }
 
 /// Undefined, absolute, common, or in some section.
@@ -204,8 +193,8 @@ bool same_symbols(const Comparison& files, Place place) {
   const auto same_meaning = [&](uint64_t /*at*/, std::string_view old_bytes, std::string_view bytes) {
     ElfReader old_table(old_bytes, "a symbol", identity);
     for (ElfReader table(bytes, "a symbol", identity); table.remaining() >= symbol_size(identity);) {
-      const auto [old_name, was] = next_symbol(old_table, identity.is_64);
-      const auto [name, is] = next_symbol(table, identity.is_64);
+      const auto [old_name, was] = next_symbol(old_table, identity);
+      const auto [name, is] = next_symbol(table, identity);
       if (name != old_name || is.size != was.size || is.info != was.info || is.other != was.other ||
           kind_of_section(is.section) != kind_of_section(was.section)) {
         return false;
