@@ -14,6 +14,12 @@ bool is_made_last(const OutputMember& member) {
   return member.kind == OutputKind::sbom || member.kind == OutputKind::record;
 }
 
+/// The member's content, in a file that has no name and goes when it is closed.
+std::shared_ptr<const File> unpack_to_nameless_file(const Wheel& wheel, const ZipEntry& entry) {
+  ScratchFolder scratch;
+  return std::make_shared<const File>(File::open(unpack_member(wheel, entry, scratch).path));
+}
+
 uint64_t input_size(const OutputMember& member) {
   if (member.kind == OutputKind::from_file) return File::open(*member.source).size();
   return member.kind == OutputKind::from_input ? member.entry->size : member.text->size();
@@ -86,7 +92,7 @@ void Assembly::make(OutputMember& member) {
   if (member.kind == OutputKind::from_file) {
     member.made = maker_.from_file(*member.source, member.edit);
   } else if (member.entry->has_rare_method() && member.edit.empty()) {
-    member.made = maker_.from_bytes(wheel_.unpacked(*member.entry));
+    member.made = maker_.from_bytes(unpack_to_nameless_file(wheel_, *member.entry));
   } else {
     member.made = maker_.from_member(wheel_, *member.entry, content, member.edit);
   }

@@ -9,6 +9,7 @@
 #include "formats/gpu/fatbin_headers.h"
 #include "formats/gpu/gpu_reader.h"
 #include "formats/zip/member_reader.h"
+#include "repair/wheel/scan.h"
 
 namespace truewheel {
 
@@ -33,7 +34,7 @@ BinaryFacts read_binary_facts(const Wheel& wheel, const ZipEntry& entry) {
 }
 
 GpuTargets gpu_targets_of(const Wheel& wheel, const ZipEntry& entry) {
-  if (entry.is_folder() || entry.name.ends_with(".py") || entry.name.ends_with(".h")) return {};
+  if (entry.is_folder() || is_named_as_source(entry)) return {};
   try {
     return read_binary_facts(wheel, entry).gpu_targets;
   } catch (const Error&) {

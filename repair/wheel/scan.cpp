@@ -116,7 +116,7 @@ void read_content(const Wheel& wheel, const ZipEntry& entry, ScanDepth depth, Su
 
 bool is_read_at(ScanDepth depth, const ZipEntry& entry) {
   if (depth == ScanDepth::names || depth == ScanDepth::everything) return depth == ScanDepth::everything;
-  if (entry.name.ends_with(".py") || entry.name.ends_with(".h")) return false;
+  if (is_named_as_source(entry)) return false;
   return depth == ScanDepth::binaries || entry.size < large_member_size;
 }
 
@@ -209,6 +209,10 @@ Scan scan_wheel(const Wheel& wheel, ScanDepth depth, Surveys surveys, ScratchFol
     if (!result.member.name.empty()) scan.contents.members.push_back(std::move(result.member));
   }
   return scan;
+}
+
+bool is_named_as_source(const ZipEntry& entry) {
+  return entry.name.ends_with(".py") || entry.name.ends_with(".h");
 }
 
 MemberAccess member_access(const Wheel& wheel) {

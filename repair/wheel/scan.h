@@ -47,6 +47,9 @@ struct Scan {
 /// surveys GPU code.
 Scan scan_wheel(const Wheel& wheel, ScanDepth depth, Surveys surveys = {}, ScratchFolder* scratch = nullptr);
 
+/// `.py` and `.h` files, which most members are. Whoever looks for binaries passes over them unread.
+bool is_named_as_source(const ZipEntry& entry);
+
 /// Reads more of the wheel when asked. It refers to `wheel`.
 MemberAccess member_access(const Wheel& wheel);
 

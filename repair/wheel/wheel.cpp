@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "base/system/scratch.h"
 #include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
@@ -54,14 +53,6 @@ const ZipEntry& Wheel::entry(const std::string& member) const {
 
 std::string Wheel::read(const std::string& member) const {
   return read_member(archive_, entry(member));
-}
-
-std::shared_ptr<const File> Wheel::unpacked(const ZipEntry& entry) const {
-  ScratchFolder scratch;
-  File file = File::create(scratch.new_path());
-  MemberReader(*archive_.file, entry, [&](std::string_view piece) { file.append(piece); }).finish();
-  file.close();
-  return std::make_shared<const File>(File::open(file.path()));
 }
 
 std::vector<std::string> Wheel::turn_links_into_copies() {

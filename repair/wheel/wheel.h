@@ -30,8 +30,6 @@ class Wheel {
   /// These fail when there is no such member.
   const ZipEntry& entry(const std::string& member) const;
   std::string read(const std::string& member) const;
-  /// The member's content, in a file that has no name and goes when it is closed.
-  std::shared_ptr<const File> unpacked(const ZipEntry& entry) const;
 
   /// pip installs a symlink as a small text file. From here on each link to a file of the wheel reads as a copy of
   /// that file, and any other link as that text. Returns a sentence about each.
