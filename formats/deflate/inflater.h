@@ -37,7 +37,6 @@ class Inflater {
   /// Goes to a block that the observer was told about.
   void resume(BlockStart block, std::string_view window);
 
-  uint64_t output_position() const { return output_position_; }
   uint64_t bit_position() const;
 
   /// The decoder's registers, which the inner loop copies in and out.

@@ -60,10 +60,6 @@ OutputMember added_output(const Wheel& wheel, const Addition& addition, DosTime 
 
 }  // namespace
 
-std::string output_dist_info(const Wheel& wheel, const Plan& plan) {
-  return folder_of(plan.renamed(wheel.dist_info() + "/WHEEL"));
-}
-
 bool rewrites_sbom(const Wheel& wheel, const Plan& plan) {
   const std::string sbom = wheel.dist_info() + sbom_file;
   if (!plan.sbom.empty()) return true;
@@ -80,7 +76,7 @@ int64_t output_time(const Wheel& wheel) {
 
 std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan) {
   const DosTime latest = latest_time(wheel);
-  const std::string dist_info = output_dist_info(wheel, plan);
+  const std::string dist_info = folder_of(plan.renamed(wheel.dist_info() + "/WHEEL"));  // The plan may rename it.
   const auto in_dist_info = [&](const OutputMember& member) { return member.name.starts_with(dist_info + "/"); };
 
   std::vector<OutputMember> members = carried_members(wheel, plan);

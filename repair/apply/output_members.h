@@ -28,9 +28,6 @@ std::vector<OutputMember> output_members(const Wheel& wheel, const Plan& plan);
 /// When the output counts as made, in seconds since 1970: `SOURCE_DATE_EPOCH`, or else the input's latest time.
 int64_t output_time(const Wheel& wheel);
 
-/// The output's `.dist-info`, which the plan may rename.
-std::string output_dist_info(const Wheel& wheel, const Plan& plan);
-
 /// Whether the SBOM is made afresh: the plan adds to it, or edits a file whose hash it may hold.
 bool rewrites_sbom(const Wheel& wheel, const Plan& plan);
 
