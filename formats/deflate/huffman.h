@@ -3,7 +3,7 @@
 // A table is indexed by the next bits of input. One 32-bit entry says all the decoder needs about a symbol:
 //   bits 0-7    how many bits to consume: the code and its extra bits
 //   bits 8-11   the length of the code alone, or the index width of a second-level table
-//   bits 13-15  the flags below
+//   bits 13-15  the flags below, but for `entry_is_literal`, which is bit 31
 //   bits 16-30  the literal, the base length or distance, or where the second-level table starts
 #pragma once
 

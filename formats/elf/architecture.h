@@ -41,7 +41,7 @@ const Architecture& host_architecture();
 
 /// What `--arch` names, or else this machine's. Refuses an unknown name.
 const Architecture& chosen_architecture(const std::optional<std::string>& name);
-/// For messages: "aarch64", or "ELF machine 224".
+/// For messages: "aarch64", or "64-bit ELF machine 224 (OS ABI 64)".
 std::string architecture_label(const ElfIdentity& identity);
 
 enum class Libc { glibc, musl };

@@ -1,3 +1,6 @@
+// The frontier is the furthest byte that has been read. The CRC and the observer get only what lies beyond it, so each
+// sees every byte once, however the reads jump about. An ELF file's dynamic table may be at 90 MB and its strings at
+// 1 MB: the first read inflates 90 MB and saves windows on the way, and the second resumes at the last one before 1 MB.
 #include "formats/zip/member_reader.h"
 
 #include "formats/deflate/crc32.h"

@@ -1,3 +1,10 @@
+// A ZIP file is read from its end, where each record leads to the one before:
+//
+//   [local header, data, descriptor?] ...  [central header] ...  [ZIP64 end record, locator]?  [end record, comment]
+//
+// The central headers say what the members are, as they do for pip. Each local header is then read to find the member's
+// data, and is held against its central one, because a reader that streams the file sees only the local one. Where
+// the two differ in a size, say, pip still installs the wheel and uv does not, so that is a `ZipDefect` and no failure.
 #include "formats/zip/zip_archive.h"
 
 #include <sys/stat.h>

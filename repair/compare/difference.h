@@ -1,4 +1,4 @@
-// How two wheels differ: the comparison behind the unchanged guard, for any pair.
+// Compares two wheels that no plan connects, so that what was renamed must be told from their names.
 #pragma once
 
 #include <string>

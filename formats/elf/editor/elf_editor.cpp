@@ -1,3 +1,9 @@
+// One edit takes these steps, and whatever a program or an editor gives is verified against what it was given:
+//
+//   strip, or split off the debug file  ->  edit the tables  ->  repeat the trailing data
+//
+// An editor that fails, or whose result is unsound, hands over to the other. So with `--patcher patchelf`, a file
+// without section headers is edited by the native editor, with a warning. Only when both fail is it an error.
 #include "formats/elf/editor/elf_editor.h"
 
 #include "base/log/log.h"
