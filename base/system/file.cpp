@@ -14,7 +14,6 @@
 
 #include "base/system/input_watch.h"
 #include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

@@ -11,9 +11,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 
-#include "base/text/text.h"
 #include "base/text/utf8.h"
 
 namespace truewheel {

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/errors/error.h"
 #include "formats/elf/elf_tables.h"
 
 namespace truewheel {
