@@ -8,6 +8,7 @@
 #include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/certain_imports.h"
 #include "formats/python/import_statement.h"
 #include "formats/python/installed_path.h"
@@ -63,7 +64,7 @@ void ModuleUses::read_source(const std::string& member) {
     log_debug("{}", error.what());  // The audit of the archive reports it.
     return;
   }
-  const std::string folder = relative_path(site_path(""), folder_of(installed_path(member)));
+  const std::string folder = relative_path(site_path(""), installed_folder(member));
   const SourceFacts facts = facts_of_source(text);
   const auto some_literal_has = [&](std::string_view part) {
     return std::ranges::any_of(facts.literals, [&](std::string_view literal) { return has_text(literal, part); });

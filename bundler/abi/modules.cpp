@@ -7,6 +7,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -85,7 +86,7 @@ std::vector<ExtensionModule> extension_modules(const WheelContents& wheel, const
     const std::string stem = stem_of(file_name);
     const std::string suffix = file_name.substr(stem.size());
     if (stem.empty() || has_text(stem, "-") || !is_module_suffix(suffix)) continue;
-    const std::string folder = folder_of(installed_path(member.name));
+    const std::string folder = installed_folder(member.name);
     ExtensionModule& module = by_path[join_path(folder, stem)];
     module.path = join_path(folder, stem);
     module.name = stem == "__init__" ? base_name(folder) : stem;

@@ -6,6 +6,7 @@
 #include "base/system/parallel.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/manifest/manifest_text.h"
 #include "bundler/provenance/sbom.h"
@@ -105,7 +106,7 @@ void audit_compiled_paths(const WheelContents& wheel, const MemberAccess& access
   std::vector<LibraryPaths> libraries;
   for (const Member& member : wheel.members) {
     if (!member.elf || !member.elf->is_library() || member.size > largest_known_library) continue;
-    if (!is_in_site_packages(installed_path(member.name))) continue;  // No import of the package leads to it.
+    if (!is_in_site(member.name)) continue;  // No import of the package leads to it.
     if (has_known_paths(member.name) ||
         (member.size <= largest_unknown_library && is_bundled_member(member, in_sbom))) {
       libraries.push_back({member.name, {}});

@@ -3,6 +3,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/declared_libraries.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/loader/search_order.h"
 #include "bundler/manifest/gpu_targets.h"
 #include "bundler/resolve/siblings.h"
@@ -45,7 +46,7 @@ void audit_libraries(const WheelContents& wheel, const Resolution& resolution, c
       const Member* member = present.at(rule);
       // `audit_dlopen` warns of a file that names an injected library and has no way to it.
       if (member == nullptr || rule->injected || is_copy_of(*binary, *rule, member->name)) continue;
-      if (has_path_to(*binary, folder_of(installed_path(member->name)))) continue;
+      if (has_path_to(*binary, installed_folder(member->name))) continue;
       findings.add(FindingCode::declared_unreachable, binary->member,
                    fmt::format("`{}` opens `{}`, but its search path does not lead to `{}`", binary->member, rule->name,
                                member->name),

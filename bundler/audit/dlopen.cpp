@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen_remedy.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/machine/declared_search.h"
 #include "bundler/resolve/mentions.h"
 #include "formats/python/installed_path.h"
@@ -19,7 +20,7 @@ class Suppliers {
       : target_(target), manifest_(manifest), is_for_repair_(resolution.is_for_repair) {
     for (const Binary* binary : resolution.binaries) {
       if (!binary->member.empty()) {
-        folders_.emplace(base_name(binary->member), folder_of(installed_path(binary->member)));
+        folders_.emplace(base_name(binary->member), installed_folder(binary->member));
       }
       if (binary->declaration != nullptr) known_.insert(base_name(binary->member));
       for (const Need& need : binary->needs) add_linked(need);

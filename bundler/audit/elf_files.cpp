@@ -5,6 +5,7 @@
 #include "base/errors/error.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/path_tokens.h"
@@ -16,7 +17,7 @@ namespace {
 /// One copy in site-packages and one outside, as a repair makes them. Under one name, a process loads only the first.
 bool is_bundled_on_both_sides(const std::vector<std::string>& copies) {
   return copies.size() == 2 && base_name(copies[0]) == base_name(copies[1]) &&
-         is_in_site_packages(installed_path(copies[0])) != is_in_site_packages(installed_path(copies[1]));
+         is_in_site(copies[0]) != is_in_site(copies[1]);
 }
 
 /// Equal for copies of one library, and empty when that cannot be told. A SONAME proves nothing, since a library's
@@ -80,7 +81,7 @@ void audit_duplicates(const Resolution& resolution, const Manifest& manifest, Fi
     if (!identity.empty()) copies[identity].push_back(binary->member);
   }
   for (auto& [identity, members] : copies) {
-    std::erase_if(members, [](const std::string& member) { return has_text(member, "/glibc-hwcaps/"); });
+    std::erase_if(members, is_hwcaps_build);
     if (members.size() > 1 && !is_bundled_on_both_sides(members)) {
       findings.add(FindingCode::duplicate_library, members[0], join_quoted(members) + " are copies of one library");
     }

@@ -7,6 +7,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/gpu/compatibility.h"
 #include "bundler/provenance/sbom.h"
 #include "formats/gpu/kpack.h"
@@ -211,7 +212,7 @@ std::vector<std::string> gpus_without_archive(const std::string& member, const s
 
 void HeldArchives::consider(const std::string& member, const std::string& search_path, const std::string& place) {
   if (search_path.starts_with('/')) return;
-  const std::string sought = normal_path(join_path(folder_of(installed_path(member)), search_path));
+  const std::string sought = normal_path(join_path(installed_folder(member), search_path));
   has_unknown = has_unknown || sought == place;
   if (const std::optional<GpuTarget> target = kpack_target_of_path(sought, place)) targets.push_back(*target);
 }

@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -28,8 +29,7 @@ std::optional<ExtensionModule> module_defined_by(const Binary& binary) {
   std::erase_if(functions, [&](const std::string& function) { return !function.starts_with(prefix); });
   if (functions.size() != 1 || binary.optional || binary.needed_by != nullptr) return std::nullopt;
   const std::string name = functions[0].substr(prefix.size());
-  return ExtensionModule{
-      join_path(folder_of(installed_path(binary.member)), name), name, {{binary.member, "", &binary}}};
+  return ExtensionModule{join_path(installed_folder(binary.member), name), name, {{binary.member, "", &binary}}};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "base/text/text.h"
 #include "bundler/audit/regression_rules.h"
+#include "bundler/contents/member_places.h"
 
 namespace truewheel {
 namespace {
@@ -26,17 +27,13 @@ constexpr Aarch64Extension aarch64_extensions[] = {
      "Many processors, such as Graviton 2 and Apple's, lack them"},
 };
 
-bool is_chosen_by_the_loader(const Member& member) {
-  return has_text(member.name, "/glibc-hwcaps/");
-}
-
 /// The most that any of some files asks for.
 struct ProcessorDemands {
   InstructionUse use;
   int x86_level_needed = 1;
 
   void add(const Member& member) {
-    if (!member.elf || is_chosen_by_the_loader(member)) return;
+    if (!member.elf || is_hwcaps_build(member.name)) return;
     x86_level_needed = std::max(x86_level_needed, member.elf->x86_isa_level);
     use.x86_level = std::max(use.x86_level, member.instructions.x86_level);
     for (const Aarch64Extension& extension : aarch64_extensions)
@@ -127,7 +124,7 @@ class InstructionGains {
 void report_unknown_x86_levels(const ReleasePair& pair, const Target& target, Findings& findings) {
   std::vector<std::string> unknown;
   for (const Member& member : pair.wheel.members) {
-    if (!target.runs(member) || member.instructions.x86_level != 0 || is_chosen_by_the_loader(member)) continue;
+    if (!target.runs(member) || member.instructions.x86_level != 0 || is_hwcaps_build(member.name)) continue;
     const auto is_same = [&](const Member* old) { return old->size == member.size && old->crc == member.crc; };
     if (std::ranges::none_of(pair.earlier.of(member), is_same)) unknown.push_back(member.name);
   }

@@ -10,6 +10,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/regression_rules.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/required.h"
 #include "bundler/resolve/siblings.h"
@@ -121,7 +122,7 @@ class LostLibraries {
   bool searches_another_package(const Binary& binary) const {
     return std::ranges::any_of(binary.elf->search_path(), [&](const std::string& entry) {
       if (!entry.starts_with("$ORIGIN") && !entry.starts_with("${ORIGIN}")) return false;
-      const std::string package = top_package_of(folder_reached(entry, folder_of(installed_path(binary.member))));
+      const std::string package = top_package_of(folder_reached(entry, installed_folder(binary.member)));
       return !package.empty() && !own_packages_.contains(package);
     });
   }

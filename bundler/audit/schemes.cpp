@@ -4,22 +4,19 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
 
-bool is_in_site(const std::string& member) {
-  return is_in_site_packages(installed_path(member));
-}
-
 /// Whether each entry that leads to the library climbs out of site-packages and back in, as
 /// `$ORIGIN/../../site-packages/x.libs` does. Debian calls that folder otherwise.
 bool is_reached_only_from_outside(const Binary& binary, const Binary& library) {
-  const std::string own_folder = folder_of(installed_path(binary.member));
+  const std::string own_folder = installed_folder(binary.member);
   std::vector<std::string> ways = binary.search_path.certain();
   std::erase_if(ways, [&](const std::string& entry) {
-    return folder_reached(entry, own_folder) != folder_of(installed_path(library.member));
+    return folder_reached(entry, own_folder) != installed_folder(library.member);
   });
   return !ways.empty() &&
          std::ranges::all_of(ways, [](const std::string& entry) { return has_text(entry, "/site-packages"); }) &&

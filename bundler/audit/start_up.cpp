@@ -10,15 +10,12 @@
 #include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/declared_libraries.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/source_marks.h"
 
 namespace truewheel {
 namespace {
-
-std::string path_from_site(const std::string& member) {
-  return relative_path(site_path(""), installed_path(member));
-}
 
 /// The steps after which `dlopen` finds the library by each of its names.
 void add_preload_steps(const LibraryRule& rule, const Member& library, Libc libc, std::vector<StartUpStep>& steps) {

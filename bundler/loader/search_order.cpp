@@ -2,6 +2,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
@@ -28,7 +29,7 @@ bool search_runpath(const LoadedFile& needer, Libc libc, Folders folders, const 
 std::vector<std::string> folders_in_wheel(const std::vector<std::string>& entries, const std::string& member) {
   std::vector<std::string> folders;
   if (member.empty()) return folders;
-  const std::string own_folder = folder_of(installed_path(member));
+  const std::string own_folder = installed_folder(member);
   for (const std::string& entry : entries) {
     if (starts_at_origin(entry)) folders.push_back(folder_reached(entry, own_folder));
   }

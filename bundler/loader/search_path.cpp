@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
@@ -14,7 +15,7 @@ namespace {
 /// so they are trusted on the way to a folder that is not this wheel's either.
 bool passes_missing_folder(const std::string& entry, const std::string& member, InstalledFolders& folders) {
   const std::vector<std::string> parts = split(entry, '/');
-  const std::string own_folder = folder_of(installed_path(member));
+  const std::string own_folder = installed_folder(member);
   bool has_descended = parts[0] != "$ORIGIN" && parts[0] != "${ORIGIN}";
   for (size_t i = 1; i < parts.size(); ++i) {
     if (parts[i] != "..") {
@@ -44,7 +45,7 @@ bool InstalledFolders::has(const std::string& folder) {
   if (!folders_) {
     folders_.emplace();
     for (const Member& member : wheel_->members) {
-      std::string above = folder_of(installed_path(member.name));
+      std::string above = installed_folder(member.name);
       while (folders_->insert(above).second) above = folder_of(above);
     }
   }

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/declared_libraries.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/loader/search_order.h"
 #include "formats/elf/library_names.h"
 #include "formats/elf/path_tokens.h"
@@ -84,7 +85,7 @@ bool share_a_definition(const Binary& left, const Binary& right) {
 void link_to_opened(const Binary& opener, const Binary& library, const std::string& name, Libc libc,
                     ExtraLinks& links) {
   links.opened.push_back(&library);
-  add_unique(links.folders, folder_of(installed_path(library.member)));
+  add_unique(links.folders, installed_folder(library.member));
   const std::vector<const Binary*> linked = with_needs(opener);
   if (!is_found_only_when_loaded(library, name, libc) || contains(linked, &library) || !loads_everywhere(library))
     return;
@@ -108,9 +109,7 @@ void link_openings_of(const Binary& opener, Libc libc, ExtraLinks& links) {
     if (opening.sibling != nullptr) add_unique(links.folders, site_path(opening.sibling->dir));
     if (library == nullptr) continue;
     // A companion is no reason to refuse a wheel that has it on the other side of site-packages.
-    if (stays &&
-        is_in_site_packages(installed_path(library->member)) != is_in_site_packages(installed_path(opener.member)))
-      continue;
+    if (stays && is_in_site(library->member) != is_in_site(opener.member)) continue;
     link_to_opened(opener, *library, opening.name, libc, links);
   }
 }
@@ -145,13 +144,13 @@ void link_bundled_openers(const Resolution& resolution, ExtraLinksByBinary& link
   for (const Binary* library : resolution.binaries) {
     // A profile gives the search paths that its libraries need.
     if (library->declaration == nullptr || library->declaration->origin.kind == Origin::Kind::profile) continue;
-    by_folder[folder_of(installed_path(library->member))].push_back(library);
+    by_folder[installed_folder(library->member)].push_back(library);
   }
   for (const Binary* opener : resolution.binaries) {
     if (opener->is_member() || !calls_dlopen(*opener->elf)) continue;
     for (const auto& [folder, libraries] : by_folder) {
       const bool has_others = libraries.size() > 1 || libraries.front() != opener;
-      if (has_others && is_in_site_packages(folder) == is_in_site_packages(installed_path(opener->member))) {
+      if (has_others && is_in_site_packages(folder) == is_in_site(opener->member)) {
         add_unique(links[opener].folders, folder);
       }
     }

@@ -10,6 +10,7 @@
 #include "base/text/spelling.h"
 #include "base/text/text.h"
 #include "bundler/audit/declared_libraries.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/attribution.h"
 #include "bundler/plan/kpack_archives.h"
@@ -62,7 +63,7 @@ Target require_library_runs(const ElfFile& library, const std::vector<std::strin
 
 /// Binaries seldom search a folder that their wheel lacks, so a new one is probably a slip.
 void warn_of_new_folder(const WheelContents& wheel, const std::string& member, Plan& plan) {
-  const std::string place = folder_of(installed_path(member)) + "/";
+  const std::string place = installed_folder(member) + "/";
   std::set<std::string> folders;
   for (const Member& held : wheel.members) {
     if (installed_path(held.name).starts_with(place)) return;

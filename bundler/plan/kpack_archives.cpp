@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "bundler/audit/kpack.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/gpu/compatibility.h"
 #include "bundler/plan/kpack_search.h"
 #include "formats/python/installed_path.h"
@@ -18,7 +19,7 @@ namespace {
 bool stays_in_own_package(const std::string& member, const std::string& search_path) {
   if (search_path.starts_with('/')) return false;
   if (!normal_path(search_path).starts_with("../")) return true;
-  if (!is_in_site_packages(installed_path(member))) return false;
+  if (!is_in_site(member)) return false;
   const std::string name(scheme_path(member).rest);
   const std::string package = name.substr(0, name.find('/') + 1);
   return !package.empty() && normal_path(join_path(folder_of(name), search_path)).starts_with(package);

@@ -2,16 +2,13 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/elf/library_names.h"
 #include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
-
-std::string installed_folder(const std::string& member) {
-  return folder_of(installed_path(member));
-}
 
 /// Whether a member's entry is still there after the repair.
 bool stays(const std::string& entry, const ExtraLinks& extra, Libc libc) {

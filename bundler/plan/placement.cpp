@@ -5,6 +5,7 @@
 
 #include "base/bytes/digest.h"
 #include "base/text/posix_path.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/plan/linking.h"
 #include "bundler/plan/opened_names.h"
 #include "formats/python/installed_path.h"
@@ -41,7 +42,7 @@ PlacedNeeds placed_needs(const Binary& binary) {
       if (awaits_place(need.binary)) {
         pending.push_back(need.binary);
       } else {
-        (is_in_site_packages(installed_path(need.binary->member)) ? found.inside : found.outside) = true;
+        (is_in_site(need.binary->member) ? found.inside : found.outside) = true;
       }
     });
   }

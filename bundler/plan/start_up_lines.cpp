@@ -6,6 +6,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/start_up.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/manifest/declarations_file.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/source_marks.h"
@@ -42,7 +43,7 @@ std::string line_for(const StartUpStep& step) {
 /// They are a function, so that the module gains no name.
 std::string start_up_lines(const std::vector<StartUpStep>& steps, const std::string& member) {
   if (steps.empty()) return "";
-  const std::string up = relative_path(folder_of(installed_path(member)), site_path(""));
+  const std::string up = relative_path(installed_folder(member), site_path(""));
   std::string lines = "def _truewheel_start():\n";
   lines += steps.back().variable.empty() ? "    import ctypes, os\n" : "    import os\n";
   lines += fmt::format("    site = os.path.abspath(os.path.join(os.path.dirname(__file__), {}))\n",
@@ -83,7 +84,7 @@ class StartUpPlanner {
   void require_possible(const StartUpStep& step, bool has_module) {
     const std::string_view key = step.variable.empty() ? "preload" : "variable";
     if (!has_module) problems_.add("`{}` of `{}` needs a module to import, and the wheel has none", key, step.subject);
-    if (is_in_site_packages(installed_path(step.member))) return;
+    if (is_in_site(step.member)) return;
     problems_.add("`{}` cannot serve for `{}`, which is installed outside site-packages; put it inside the package",
                   key, step.member);
   }

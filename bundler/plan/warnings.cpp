@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "bundler/audit/compiled_paths.h"
 #include "bundler/audit/programs.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/manifest/declarations_file.h"
 #include "bundler/plan/source_filter.h"
 #include "bundler/policy/special_libraries.h"
@@ -40,8 +41,7 @@ void warn_about_need(const Binary& binary, const Need& need, std::vector<std::st
         binary.in_interpreter ? "that need is removed. If a program of the user's loads the file, `--exclude` keeps it"
                               : "it will not run with those"));
   }
-  const auto is_in_site = [](const Binary& any) { return is_in_site_packages(installed_path(any.member)); };
-  if (need.binary != nullptr && is_in_site(binary) && !is_in_site(*need.binary)) {
+  if (need.binary != nullptr && is_in_site(binary.member) && !is_in_site(need.binary->member)) {
     add_unique(warnings, fmt::format("`{}` is installed outside site-packages. The search path to it holds in a "
                                      "virtual environment, but not after `pip install --target`",
                                      need.binary->member));

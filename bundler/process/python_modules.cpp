@@ -7,6 +7,7 @@
 #include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/elf/library_names.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/requirement.h"
@@ -15,7 +16,7 @@ namespace truewheel {
 namespace {
 
 std::string path_in_site(const std::string& member) {
-  return scheme_path(member).scheme.empty() ? member : relative_path(site_path(""), installed_path(member));
+  return scheme_path(member).scheme.empty() ? member : path_from_site(member);
 }
 
 /// Nothing for a folder that no dotted name leads to.

@@ -5,6 +5,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/wanted_names.h"
 #include "formats/python/installed_path.h"
@@ -99,7 +100,7 @@ void add_mentions(Resolution& resolution, const Manifest& manifest, SystemLibrar
   if (bundled.empty()) return;
   for (Binary* binary : resolution.binaries) {
     std::erase_if(binary->opens, [](const Opening& opening) { return opening.evidence == Opening::Evidence::mention; });
-    const bool is_outside_site = !binary->member.empty() && !is_in_site_packages(installed_path(binary->member));
+    const bool is_outside_site = !binary->member.empty() && !is_in_site(binary->member);
     for (const std::string& name : binary->dlopen_names) {
       if (is_opened_on_users_system(name, resolution.target, manifest) || is_explained(name, *binary)) continue;
       if (is_loaded_by_standard_modules(name)) continue;

@@ -8,6 +8,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/loader/search_order.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/library_search.h"
@@ -65,8 +66,7 @@ class Resolver {
   void index(Binary& binary) {
     result_.binaries.push_back(&binary);
     if (binary.member.empty() || !binary.elf->is_library()) return;
-    // The loader picks these for newer processors by itself; the baseline copy is the one to point at.
-    if (has_text(binary.member, "/glibc-hwcaps/")) return;
+    if (is_hwcaps_build(binary.member)) return;  // The baseline copy is the one to point at.
     by_file_name_[base_name(binary.member)].push_back(&binary);
     if (binary.elf->soname) by_soname_[*binary.elf->soname].push_back(&binary);
     names_in_wheel_.insert(binary.declaration != nullptr ? binary.elf->soname.value_or(base_name(binary.member))
@@ -289,9 +289,7 @@ class Resolver {
     const auto& index = by_file_name_.contains(name) ? by_file_name_ : by_soname_;
     std::vector<Binary*> same_named = index.contains(name) ? index.at(name) : std::vector<Binary*>();
     std::erase(same_named, &needer);
-    const auto is_out_of_site = [&](const Binary* other) {
-      return !is_in_site_packages(installed_path(other->member));
-    };
+    const auto is_out_of_site = [&](const Binary* other) { return !is_in_site(other->member); };
     if (need.binary != nullptr && !is_out_of_site(&needer)) std::erase_if(same_named, is_out_of_site);
     if (same_named.empty()) return;
     const SameNameChoice choice = choose_same_named(same_named, needer, need.binary, rules_.access);

@@ -4,6 +4,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -31,8 +32,7 @@ SameNameChoice choose_same_named(const std::vector<Binary*>& same_named, const B
     if (linked != nullptr && is_same_build(*other, *linked, access)) return {other, true};
   }
   const auto distance = [&](const Binary* other) {
-    const std::string way =
-        relative_path(folder_of(installed_path(needer.member)), folder_of(installed_path(other->member)));
+    const std::string way = relative_path(installed_folder(needer.member), installed_folder(other->member));
     const std::vector<std::string> steps = split_list(way, "/");
     return std::pair(std::ranges::count(steps, ".."), steps.size());
   };

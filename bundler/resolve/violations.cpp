@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "bundler/policy/system_exports.h"
 #include "bundler/resolve/system_imports.h"
 #include "formats/elf/loader_features.h"
@@ -138,7 +139,7 @@ std::vector<Violation> violations_of(const Policy& policy, const Resolution& res
     }
     check_loader_features(policy, *binary, found);
     if (binary->is_extension_module()) check_python_abi(*binary, found);
-    if (check_isa && binary->elf->x86_isa_level > 1 && !has_text(binary->member, "/glibc-hwcaps/")) {
+    if (check_isa && binary->elf->x86_isa_level > 1 && !is_hwcaps_build(binary->member)) {
       found.push_back({Kind::isa_level, "", "",
                        fmt::format("`{}` needs x86-64-v{}, unsupported ISA extensions (see `--disable-isa-ext-check`)",
                                    binary->label(), binary->elf->x86_isa_level)});
