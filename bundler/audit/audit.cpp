@@ -41,8 +41,7 @@ std::optional<Target> audit_target(const WheelContents& wheel, const AuditOption
   if (!succeeds(FindingCode::wrong_architecture, findings, read_target)) return std::nullopt;
 
   // A wheel may hold only data or GPU code. One with binaries must have some for its own platform.
-  const bool has_binaries =
-      std::ranges::any_of(wheel.members, [](const Member& member) { return member.elf && member.elf->loadable; });
+  const bool has_binaries = std::ranges::any_of(wheel.members, &Member::is_binary);
   if (has_binaries &&
       succeeds(FindingCode::wrong_architecture, findings, [&] { target_of(wheel, options.requested); })) {
     audit_foreign_modules(wheel, *target, findings);

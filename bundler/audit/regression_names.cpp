@@ -21,9 +21,8 @@ bool is_hash_or_version(std::string_view piece) {
 
 std::array<std::string, 4> likenesses_of(const Member& member) {
   const std::string path = installed_path(member.name);
-  const bool is_binary = member.elf && member.elf->loadable;
   // The mark keeps a program `tool` from being like a text file `tool`.
-  const std::string family = is_binary ? library_family(path) + ".so" : base_name(path);
+  const std::string family = member.is_binary() ? library_family(path) + ".so" : base_name(path);
   const std::string placed = join_path(folder_of(path), family);
   std::string numberless = placed;
   std::erase_if(numberless, [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });

@@ -80,7 +80,7 @@ void audit_tags(const WheelContents& wheel, const Resolution& resolution, const 
 
 void audit_foreign_modules(const WheelContents& wheel, const Target& target, Findings& findings) {
   for (const Member& member : wheel.members) {
-    if (!member.elf || !member.elf->loadable || architecture_of(member.elf->identity) == target.architecture) continue;
+    if (!member.is_binary() || architecture_of(member.elf->identity) == target.architecture) continue;
     const Architecture& other = *architecture_of(member.elf->identity);
     const bool says_so = has_text(member.name, other.name) || has_text(member.name, other.multiarch);
     if (says_so || !is_extension_module(*member.elf, member.name)) continue;

@@ -52,6 +52,9 @@ struct Member {
   std::shared_ptr<const GpuCode> gpu;  // Null when it holds none.
   InstructionUse instructions;
   std::vector<SizePart> parts;  // Empty for a member that is neither a binary nor GPU code.
+
+  /// Whether some machine's loader would load it. `Target::runs` asks that of the wheel's own.
+  bool is_binary() const { return elf && elf->loadable; }
 };
 
 struct DamagedMember {

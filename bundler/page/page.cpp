@@ -42,12 +42,12 @@ std::string tag_list_html(const WheelName& name) {
 }
 
 std::string key_figures_html(const WheelContents& wheel) {
-  const auto is_binary = [](const Member& member) { return member.elf != nullptr; };
+  const auto is_elf = [](const Member& member) { return member.elf != nullptr; };
   const auto figure = [](std::string_view name, const auto& value) {
     return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, value);
   };
   return figure("Download", human_size(wheel.archive.size)) + figure("Unpacked", human_size(bytes_of(wheel).unpacked)) +
-         figure("Members", wheel.members.size()) + figure("ELF files", std::ranges::count_if(wheel.members, is_binary));
+         figure("Members", wheel.members.size()) + figure("ELF files", std::ranges::count_if(wheel.members, is_elf));
 }
 
 /// A library that a repair would bundle is named without its folder on this machine.

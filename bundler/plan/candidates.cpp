@@ -17,7 +17,7 @@ bool bundles_any(const Resolution& resolution) {
 bool can_replace(const ElfFile& later, const Binary& first, const Resolution& resolution) {
   const Libc libc = resolution.target.libc;
   return std::ranges::all_of(resolution.binaries, [&](const Binary* user) {
-    if (std::ranges::find(user->needs, &first, &Need::binary) == user->needs.end()) return true;
+    if (!user->links(first)) return true;
     return std::ranges::none_of(user->elf->imports, [&](const Import& import) {
       return import.is_required() && meets_import(*first.elf, *user->elf, import, libc) &&
              !meets_import(later, *user->elf, import, libc);

@@ -49,7 +49,7 @@ bool relies_on_purelib(const WheelContents& wheel, bool root_is_purelib) {
   InstalledFolders own_folders(&wheel);
   bool searches_another = false;
   for (const Member& member : wheel.members) {
-    if (!member.elf || !member.elf->loadable) continue;
+    if (!member.is_binary()) continue;
     const std::string_view scheme = scheme_of(member.name, root_is_purelib);
     if (scheme == "platlib") return false;
     if (scheme != "purelib") continue;

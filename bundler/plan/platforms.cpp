@@ -11,7 +11,7 @@ std::vector<const Member*> binaries_that_count(const WheelContents& wheel, const
   std::vector<const Member*> all;
   std::vector<const Member*> running;
   for (const Member& member : wheel.members) {
-    if (!member.elf || !member.elf->loadable || architecture_of(member.elf->identity) == nullptr) continue;
+    if (!member.is_binary() || architecture_of(member.elf->identity) == nullptr) continue;
     all.push_back(&member);
     if (now && now->runs(member)) running.push_back(&member);
   }

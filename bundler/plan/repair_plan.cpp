@@ -51,7 +51,7 @@ void require_no_edits(const Plan& plan) {
 std::string reason_to_bundle(const Binary& library) {
   if (library.declaration != nullptr) return "declared: " + library.declaration->origin.place;
   const Binary& first = *library.needed_by;
-  const bool is_linked = std::ranges::find(first.needs, &library, &Need::binary) != first.needs.end();
+  const bool is_linked = first.links(library);
   std::string reason = (is_linked ? "needed by " : "opened by ") + base_name(first.member);
   if (!is_linked || library.opened_by == nullptr) return reason;
   return fmt::format("{}; {} opens it by this name", reason, base_name(library.opened_by->member));

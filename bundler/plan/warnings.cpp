@@ -57,7 +57,7 @@ void add_warnings(const WheelContents& wheel, const Resolution& resolution, std:
     for (const Need& need : binary->needs) warn_about_need(*binary, need, warnings);
   }
   for (const Member& member : wheel.members) {
-    if (!member.elf || !member.elf->loadable || target.runs(member)) continue;
+    if (!member.is_binary() || target.runs(member)) continue;
     if (is_started(*member.elf, member.name)) continue;  // It has a finding.
     if (architecture_of(member.elf->identity) != target.architecture) continue;
     warnings.push_back(

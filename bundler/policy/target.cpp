@@ -6,10 +6,6 @@
 namespace truewheel {
 namespace {
 
-bool is_binary(const Member& member) {
-  return member.elf && member.elf->loadable;
-}
-
 /// What an extension's suffix says. Before 3.11, CPython wrote `gnu` there on musl too.
 std::optional<Libc> libc_of_suffix(const std::string& member) {
   if (!member.ends_with(".so")) return std::nullopt;
@@ -24,7 +20,7 @@ std::optional<Libc> libc_of_suffix(const std::string& member) {
 std::vector<const Member*> binaries_for(const WheelContents& wheel, const Architecture* architecture) {
   std::vector<const Member*> binaries;
   for (const Member& member : wheel.members) {
-    if (is_binary(member) && architecture_of(member.elf->identity) == architecture) binaries.push_back(&member);
+    if (member.is_binary() && architecture_of(member.elf->identity) == architecture) binaries.push_back(&member);
   }
   return binaries;
 }
@@ -91,7 +87,7 @@ std::optional<Target> target_if_any(const WheelContents& wheel, const std::optio
   }
   if (requested && architecture == nullptr) architecture = requested->architecture;
 
-  const auto first_binary = std::ranges::find_if(wheel.members, is_binary);
+  const auto first_binary = std::ranges::find_if(wheel.members, &Member::is_binary);
   if (architecture == nullptr && first_binary != wheel.members.end()) {
     architecture = architecture_of(first_binary->elf->identity);
   }
@@ -141,7 +137,8 @@ const Policy& most_lenient_policy(const Target& target) {
 }
 
 bool is_pure(const WheelContents& wheel) {
-  return wheel.name.platforms == std::vector<std::string>{"any"} && std::ranges::none_of(wheel.members, is_binary);
+  return wheel.name.platforms == std::vector<std::string>{"any"} &&
+         std::ranges::none_of(wheel.members, &Member::is_binary);
 }
 
 }  // namespace truewheel

@@ -176,9 +176,9 @@ bool has_gpu_code(const WheelContents& wheel) {
 
 /// As in auditwheel, a wheel with no binary is an error, unless it is allowed or there is something else to show.
 bool is_shown_without_binaries(const WheelContents& wheel, const ShowOptions& options) {
-  const auto is_binary = [](const Member& member) { return member.elf && member.elf->loadable; };
   if (options.allow_pure && is_pure(wheel)) return true;
-  return std::ranges::none_of(wheel.members, is_binary) && (options.sizes || options.page || has_gpu_code(wheel));
+  return std::ranges::none_of(wheel.members, &Member::is_binary) &&
+         (options.sizes || options.page || has_gpu_code(wheel));
 }
 
 ShowReport report_without_binaries(const WheelContents& wheel, const MemberAccess& access, const ShowOptions& options) {

@@ -13,10 +13,6 @@
 namespace truewheel {
 namespace {
 
-bool is_linked_by(const Binary& library, const Binary& binary) {
-  return std::ranges::find(binary.needs, &library, &Need::binary) != binary.needs.end();
-}
-
 /// The libraries that are bundled for a need, by the names that lead to them on this machine.
 class BundledByName {
  public:
@@ -44,7 +40,7 @@ class BundledByName {
     const auto [entry, is_new] = by_name_.try_emplace(name);
     if (is_new) entry->second = targets_of_links(name);
     const std::vector<Binary*>& libraries = entry->second;
-    const auto linked = std::ranges::find_if(libraries, [&](const Binary* any) { return is_linked_by(*any, opener); });
+    const auto linked = std::ranges::find_if(libraries, [&](const Binary* any) { return opener.links(*any); });
     if (linked != libraries.end()) return *linked;
     return libraries.empty() ? nullptr : libraries.front();
   }
@@ -107,7 +103,7 @@ void add_mentions(Resolution& resolution, const Manifest& manifest, SystemLibrar
       if (resolution.target.libc == Libc::musl && is_reserved_by_musl(name)) continue;
       Binary* const library = bundled.find(name, *binary);
       // A library's own name is mostly there for messages. A mere name is no cause to move a program, either.
-      if (library == nullptr || library == binary || (is_outside_site && !is_linked_by(*library, *binary))) continue;
+      if (library == nullptr || library == binary || (is_outside_site && !binary->links(*library))) continue;
       binary->opens.push_back(
           {{.name = name, .supplier = Supplier::wheel, .binary = library}, Opening::Evidence::mention});
     }

@@ -97,6 +97,8 @@ struct Binary {
   /// For messages: the member, else the file.
   const std::string& label() const { return member.empty() ? source : member; }
   bool is_extension_module() const { return truewheel::is_extension_module(*elf, label()); }
+  /// Whether one of its DT_NEEDED entries leads to `library`.
+  bool links(const Binary& library) const { return std::ranges::find(needs, &library, &Need::binary) != needs.end(); }
   bool is_started() const { return elf->is_program() && !is_extension_module(); }
   /// Whether it is a program, or a library that runs Python from start to end inside another program, as a simulator's
   /// plugin does. `Py_Initialize` alone does not show that, since it does nothing in a running Python.

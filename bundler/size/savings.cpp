@@ -42,14 +42,10 @@ Saving saving_by_leaving_out(std::string_view what, const MembersBySize& members
   return {bytes, fmt::format("Leaving out {} saves {}: {}.", what, human_size(bytes), largest_by_name(members))};
 }
 
-bool is_strippable(const Member& member) {
-  return member.elf && member.elf->loadable;
-}
-
 Saving saving_by_stripping(const MembersBySize& members) {
   uint64_t debug = 0;
   uint64_t symbols = 0;
-  for (const Member* member : members_where(members, is_strippable)) {
+  for (const Member* member : members_where(members, &Member::is_binary)) {
     for (const SizePart& part : member->parts) {
       if (part.kind == SizePart::Kind::debug) debug += part.packed_size;
       if (part.kind == SizePart::Kind::symbols) symbols += part.packed_size;
@@ -85,7 +81,7 @@ uint64_t bytes_never_loaded(const ElfFile& elf) {
 /// For binaries without parts. What is never loaded is taken to compress as its whole member does.
 Saving saving_by_stripping_unsurveyed(const MembersBySize& members) {
   uint64_t bytes = 0;
-  for (const Member* member : members_where(members, is_strippable)) {
+  for (const Member* member : members_where(members, &Member::is_binary)) {
     const double share = static_cast<double>(bytes_never_loaded(*member->elf)) / static_cast<double>(member->size + 1);
     bytes += static_cast<uint64_t>(std::min(share, 1.0) * static_cast<double>(member->packed_size));
   }
@@ -111,7 +107,7 @@ std::string_view nvidia_distribution_of(const Member& member) {
       {"libnccl", "nvidia-nccl"},           {"libnvJitLink", "nvidia-nvjitlink"},
       {"libnvjpeg", "nvidia-nvjpeg"},       {"libnvrtc", "nvidia-cuda-nvrtc"},
       {"libnvshmem_host", "nvidia-nvshmem"}};
-  if (!is_strippable(member)) return {};
+  if (!member.is_binary()) return {};
   const std::string file = base_name(member.name);
   const std::string stem = file.substr(0, file.find_first_of(".-"));
   if (stem.starts_with("libcudnn_")) return "nvidia-cudnn";
