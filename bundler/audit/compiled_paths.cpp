@@ -118,7 +118,7 @@ void audit_compiled_paths(const WheelContents& wheel, const MemberAccess& access
       const std::string bytes = access.text(libraries[i].member);
       libraries[i].paths = needed_paths(libraries[i].member, path_strings(MemorySource(bytes)));
     });
-    note_compiled_paths(libraries, wheel.declarations ? parse_declarations(*wheel.declarations) : Manifest(), findings);
+    note_compiled_paths(libraries, recorded_declarations(wheel.declarations), findings);
   } catch (const Error& error) {
     log_debug("{}", error.what());  // Damage is another audit's to report.
   }

@@ -33,10 +33,9 @@ class Suppliers {
   }
 
   bool supplies(const std::string& name, const Binary& opener) const {
-    const auto from_sibling = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
     const auto is_met = [&](const Opening& opening) { return opening.name == name && is_sure(opening); };
     return known_.contains(name) || is_opened_on_users_system(name, target_, manifest_) ||
-           std::ranges::any_of(manifest_.siblings, from_sibling) || std::ranges::any_of(opener.opens, is_met) ||
+           manifest_.sibling_with(name) != nullptr || std::ranges::any_of(opener.opens, is_met) ||
            is_within_reach(name, opener);
   }
 

@@ -92,15 +92,14 @@ class LostLibraries {
   }
 
   bool is_lost(const std::string& name) const {
-    const auto is_siblings = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
     const auto has_it = [&](const RequiredDistribution& required) {
       return !required.distribution->libraries_named(name).empty();
     };
     // A bundled copy of these was the mistake.
     const bool is_the_users = is_nvidia_driver(name) || is_graphics_driver(name) || is_libpython(name);
     return before_.member_of_family.contains(library_family(name)) && !now_.names.contains(name) && !is_the_users &&
-           !most_lenient_policy(rules_.target).allows_library(name) &&
-           std::ranges::none_of(rules_.manifest.siblings, is_siblings) && std::ranges::none_of(required_, has_it);
+           !most_lenient_policy(rules_.target).allows_library(name) && rules_.manifest.sibling_with(name) == nullptr &&
+           std::ranges::none_of(required_, has_it);
   }
 
   /// A `dlopen` of `libfoo.so.1` never found the baseline's `libfoo-1a2b3c4d.so.1`, so it loses nothing with it.

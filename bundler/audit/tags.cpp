@@ -16,8 +16,7 @@ void drop_declared(const Policy& policy, const Manifest& manifest, std::vector<V
   std::erase_if(violations, [&](const Violation& violation) {
     const std::string& name = violation.library;
     if (name.empty() || violation.of_own_copy || policy.allows_library(name)) return false;
-    const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
-    return matching_pattern(manifest.exclude, name) != nullptr || std::ranges::any_of(manifest.siblings, supplies_it);
+    return matching_pattern(manifest.exclude, name) != nullptr || manifest.sibling_with(name) != nullptr;
   });
 }
 

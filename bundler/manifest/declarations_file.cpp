@@ -175,4 +175,8 @@ Manifest parse_declarations(const std::string& text) {
   }
 }
 
+Manifest recorded_declarations(const std::optional<std::string>& text) {
+  return text ? parse_declarations(*text) : Manifest();
+}
+
 }  // namespace truewheel

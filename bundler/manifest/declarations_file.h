@@ -15,5 +15,7 @@ std::optional<std::string> declarations_text(const Manifest& manifest);
 
 /// Fails on damaged text, and on a format from a later release.
 Manifest parse_declarations(const std::string& text);
+/// The same for a wheel that may have no such file, and then declares nothing.
+Manifest recorded_declarations(const std::optional<std::string>& text);
 
 }  // namespace truewheel

@@ -71,6 +71,12 @@ bool Manifest::is_fixed_folder(const std::string& entry) const {
   return entry.starts_with('/') && contains(fixed_folders, normal_path(entry));
 }
 
+const SiblingRule* Manifest::sibling_with(const std::string& library) const {
+  const auto found =
+      std::ranges::find_if(siblings, [&](const SiblingRule& any) { return any_glob_matches(any.libraries, library); });
+  return found == siblings.end() ? nullptr : &*found;
+}
+
 bool Manifest::has_start_up() const {
   return std::ranges::any_of(libraries, &LibraryRule::preload) ||
          std::ranges::any_of(files, [](const FileRule& rule) { return !rule.variables.empty(); });

@@ -118,6 +118,8 @@ struct Manifest {
   void include(const std::string& name_or_path);
 
   bool is_fixed_folder(const std::string& entry) const;
+  /// The first sibling that is declared to supply the library, or null.
+  const SiblingRule* sibling_with(const std::string& library) const;
   /// Whether importing the package must set a variable or load a library.
   bool has_start_up() const;
 };

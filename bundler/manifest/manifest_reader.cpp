@@ -327,7 +327,7 @@ class ManifestReader {
 
 Manifest load_manifest(const ManifestSources& sources, const WheelContents& wheel, const Target& target,
                        Purpose purpose) {
-  Manifest manifest = wheel.declarations ? parse_declarations(*wheel.declarations) : Manifest();
+  Manifest manifest = recorded_declarations(wheel.declarations);
   const ConditionFacts facts{wheel, target, Sysroot(sources.sysroot), purpose == Purpose::repair};
   Problems problems;
   if (sources.profile) ManifestReader(facts, purpose, manifest, problems).read_profile(*sources.profile);

@@ -153,9 +153,8 @@ bool can_break_others(const Binary& library, const Injection& injection, const W
   // It may take the place of a library that has more symbol versions.
   return std::ranges::any_of(injection.members, [&](const std::string& added) {
     const std::string name = base_name(added);
-    const auto supplies_it = [&](const SiblingRule& sibling) { return any_glob_matches(sibling.libraries, name); };
     return most_lenient_policy(target).allows_library(name) || matching_pattern(given.exclude, name) != nullptr ||
-           std::ranges::any_of(given.siblings, supplies_it) || has_member_named(wheel, name);
+           given.sibling_with(name) != nullptr || has_member_named(wheel, name);
   });
 }
 
@@ -214,7 +213,7 @@ void plan_injection(const EditedWheel& wheel, const Injection& injection, const 
   problems.raise_if_any();
   plan_attribution(wheel.contents, sources, plan);
 
-  Manifest kept = wheel.contents.declarations ? parse_declarations(*wheel.contents.declarations) : Manifest();
+  Manifest kept = recorded_declarations(wheel.contents.declarations);
   declare_injected(library, injection, kept);
   keep_what_it_relies_on(library, injection, given, kept);
   plan_declarations(wheel.contents, kept, plan);

@@ -81,7 +81,7 @@ Manifest manifest_for_pure_wheel(const WheelContents& wheel, const ManifestSourc
 
 void hold_to_promised_gpus(const WheelContents& wheel, Plan& plan) {
   WheelContents output = planned_contents(wheel, plan);
-  const Manifest manifest = output.declarations ? parse_declarations(*output.declarations) : Manifest();
+  const Manifest manifest = recorded_declarations(output.declarations);
   if (manifest.gpu_archs.empty()) return;
   const size_t first_added = output.members.size() - plan.additions.size();
   parallel_for(plan.additions.size(), [&](size_t i) {
@@ -116,7 +116,7 @@ Plan plan_pure_wheel(const WheelContents& wheel, const ManifestSources& sources)
   if (!may_promise && !wheel.declarations) return plan;
 
   const Manifest given = manifest_for_pure_wheel(wheel, sources);
-  Manifest kept = wheel.declarations ? parse_declarations(*wheel.declarations) : Manifest();
+  Manifest kept = recorded_declarations(wheel.declarations);
   const std::optional<std::string> before = declarations_text(kept);
   kept.gpu_archs = given.gpu_archs;
   kept.optional_gpu_code = given.optional_gpu_code;

@@ -101,9 +101,8 @@ void note_bundled_paths(const WheelContents& wheel, const Sysroot& sysroot, Plan
       if (has_files || needed.kind != PathKind::plugins) libraries[i].paths.push_back(std::move(needed));
     }
   });
-  const std::optional<std::string> declarations = planned_declarations(wheel, plan);
   Findings findings;
-  note_compiled_paths(libraries, declarations ? parse_declarations(*declarations) : Manifest(), findings);
+  note_compiled_paths(libraries, recorded_declarations(planned_declarations(wheel, plan)), findings);
   plan.notes = findings.all();
 }
 

@@ -258,8 +258,8 @@ class Resolver {
     const std::string file_name = base_name(name);
     if (declared_.contains(file_name)) return {.supplier = Supplier::wheel, .binary = declared_.at(file_name)};
     if (rules_.policy->allows_library(file_name)) return {.supplier = Supplier::system};
-    for (const SiblingRule& sibling : rules_.manifest.siblings) {
-      if (any_glob_matches(sibling.libraries, file_name)) return {.supplier = Supplier::sibling, .sibling = &sibling};
+    if (const SiblingRule* sibling = rules_.manifest.sibling_with(file_name)) {
+      return {.supplier = Supplier::sibling, .sibling = sibling};
     }
     if (is_excluded(name, name) || is_excluded(file_name, name)) return {.supplier = Supplier::excluded};
     if (is_libpython(name)) return {.supplier = Supplier::python};
