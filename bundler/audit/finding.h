@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bundler/audit/finding_codes.h"
@@ -40,6 +41,8 @@ class Findings {
   /// The finding has the remedy of its code, which the caller may replace.
   Finding& add(FindingCode code, std::string member, std::string message, std::vector<std::string> subjects = {});
 
+  /// One that is complete already, such as another audit's.
+  Finding& add(Finding finding) { return findings_.emplace_back(std::move(finding)); }
   const std::vector<Finding>& all() const { return findings_; }
 
  private:

@@ -180,7 +180,7 @@ void drop_gaps_of_archives(const std::vector<SplitLibrary>& libraries, Findings&
   Findings kept;
   for (const Finding& finding : findings.all()) {
     if (finding.code == FindingCode::gpu_arch_missing && archives.contains(finding.member)) continue;
-    kept.add(finding.code, "", "") = finding;
+    kept.add(finding);
   }
   findings = std::move(kept);
 }

@@ -87,9 +87,7 @@ void audit_regressions(const WheelContents& wheel, const WheelContents& baseline
   if (standing.dropped_wheel) report_dropped_wheel(*standing.dropped_wheel, findings);
   Findings found;
   apply_regression_rules(wheel, baseline, standing.beside, options, found);
-  for (const Finding& finding : found.all()) {
-    findings.add(finding.code, finding.member, "") = softened_for_another_python(finding, standing.python);
-  }
+  for (const Finding& finding : found.all()) findings.add(softened_for_another_python(finding, standing.python));
 }
 
 void report_no_baseline(const std::string& why, Findings& findings) {

@@ -109,8 +109,7 @@ void audit_symbols(const WheelContents& wheel, LoadGraph& graph, ImportOrder& or
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const SymbolVerdict*>> notes;
   for (const SymbolVerdict& verdict : verdicts) {
     if (verdict.kind == SymbolVerdict::Kind::missing) {
-      Finding finding = missing_symbol_finding(verdict, libc);
-      findings.add(finding.code, "", "") = std::move(finding);
+      findings.add(missing_symbol_finding(verdict, libc));
     } else if (verdict.kind != SymbolVerdict::Kind::reported_otherwise) {
       notes[{verdict.unbound.user->path, verdict.reason}].push_back(&verdict);
     }
