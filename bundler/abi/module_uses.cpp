@@ -57,13 +57,7 @@ ModuleUse ModuleUses::of(const ExtensionModule& module) {
 }
 
 void ModuleUses::read_source(const std::string& member) {
-  std::string text;
-  try {
-    text = access_.text(member);
-  } catch (const Error& error) {
-    log_debug("{}", error.what());  // The audit of the archive reports it.
-    return;
-  }
+  const std::string text = access_.text_if_readable(member);
   const std::string folder = relative_path(site_path(""), installed_folder(member));
   const SourceFacts facts = facts_of_source(text);
   const auto some_literal_has = [&](std::string_view part) {

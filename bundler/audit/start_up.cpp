@@ -43,15 +43,6 @@ bool is_module_name(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, is_part);
 }
 
-std::string source_if_readable(const MemberAccess& access, const std::string& member) {
-  try {
-    return access.text(member);
-  } catch (const Error& error) {
-    log_debug("{}", error.what());  // Damage is another audit's to report.
-    return "";
-  }
-}
-
 /// The wheel's modules by their path from site-packages without a suffix, such as `a/b` or `a/__init__`.
 std::map<std::string, FirstModule> modules_by_stem(const WheelContents& wheel) {
   std::map<std::string, FirstModule> modules;
@@ -124,7 +115,7 @@ std::vector<FirstModule> first_modules(const WheelContents& wheel, const MemberA
     const auto [known, is_new] = known_folders.try_emplace(folder);
     if (const auto init = modules.find(folder + "/__init__"); is_new && init != modules.end()) {
       known->second = init->second.kind != FirstModule::Kind::source ||
-                      !only_declares_namespace(source_if_readable(access, init->second.member));
+                      !only_declares_namespace(access.text_if_readable(init->second.member));
     }
     return known->second;
   };
@@ -160,8 +151,7 @@ void audit_start_up(const WheelContents& wheel, const MemberAccess& access, cons
                              step.member));
   }
   for (const FirstModule& module : modules) {
-    const std::string source =
-        module.kind == FirstModule::Kind::source ? source_if_readable(access, module.member) : "";
+    const std::string source = module.kind == FirstModule::Kind::source ? access.text_if_readable(module.member) : "";
     const std::string_view lines = marked_lines(source);
     for (const StartUpStep& step : steps) {
       if (!has_step(lines, step)) report_missing_step(module.member, step, findings);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors/error.h"
+#include "base/log/log.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -13,6 +15,15 @@ const Member* WheelContents::find(std::string_view member) const {
 
 bool WheelContents::root_is_purelib() const {
   return says_root_is_purelib(wheel_info);
+}
+
+std::string MemberAccess::text_if_readable(const std::string& member) const {
+  try {
+    return text(member);
+  } catch (const Error& error) {
+    log_debug("{}", error.what());
+    return "";
+  }
 }
 
 }  // namespace truewheel

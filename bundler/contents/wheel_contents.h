@@ -93,6 +93,9 @@ struct MemberAccess {
   std::function<std::string(const std::string& member)> text;
   /// Raw.
   std::function<std::string(const std::string& member, const std::string& algorithm)> digest;
+
+  /// "" where `text` fails. It is for audits that leave damage to that of the archive.
+  std::string text_if_readable(const std::string& member) const;
 };
 
 }  // namespace truewheel

@@ -6,21 +6,12 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
+#include "bundler/resolve/siblings_choice.h"
 #include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {
-
-/// Null for a damaged file too, which the audit of siblings reports.
-const ElfFile* readable_elf(const Distribution& distribution, const std::string& path) {
-  try {
-    return distribution.elf(path).get();
-  } catch (const Error& error) {
-    log_debug("{}", error.what());
-    return nullptr;
-  }
-}
 
 /// The installed folders that a sibling's own search path leads to.
 std::vector<std::string> folders_searched_by(const LoadNode& node, Libc libc) {
@@ -72,7 +63,7 @@ LoadGraph::LoadGraph(const Resolution& resolution, const std::optional<std::vect
 const LoadNode* LoadGraph::node_of(const Distribution& distribution, const std::string& path) {
   const auto [known, is_new] = by_installed_path_.try_emplace({&distribution, path});
   if (!is_new) return known->second;
-  const ElfFile* elf = readable_elf(distribution, path);
+  const ElfFile* elf = elf_unless_damaged(distribution, path).get();
   if (elf == nullptr || !elf->is_library() || !resolution_.target.runs(*elf)) return nullptr;
   LoadNode& node =
       nodes_.emplace_back(LoadNode{LoadNode::Source::sibling, base_name(path), path, elf, nullptr, &distribution});

@@ -13,15 +13,6 @@
 namespace truewheel {
 namespace {
 
-std::shared_ptr<const ElfFile> elf_unless_damaged(const Distribution& distribution, const std::string& path) {
-  try {
-    return distribution.elf(path);
-  } catch (const Error& error) {
-    log_debug("{}", error.what());
-    return nullptr;
-  }
-}
-
 class CopyChooser {
  public:
   CopyChooser(const CopyChoice& choice, const std::vector<RequiredDistribution>& required, const Target& target)
@@ -125,6 +116,15 @@ bool any_library_of(const Distribution& distribution,
     const std::shared_ptr<const ElfFile> elf = elf_unless_damaged(distribution, path);
     return elf && found(*elf, path);
   });
+}
+
+std::shared_ptr<const ElfFile> elf_unless_damaged(const Distribution& distribution, const std::string& path) {
+  try {
+    return distribution.elf(path);
+  } catch (const Error& error) {
+    log_debug("{}", error.what());
+    return nullptr;
+  }
 }
 
 }  // namespace truewheel

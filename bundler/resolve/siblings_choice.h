@@ -10,6 +10,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ struct CopyChoice {
 
 const SiblingRule* choose_sibling_copy(const CopyChoice& choice, const std::vector<RequiredDistribution>& required,
                                        const Target& target);
+
+/// Null for a damaged file too, which the audit of siblings reports.
+std::shared_ptr<const ElfFile> elf_unless_damaged(const Distribution& distribution, const std::string& path);
 
 /// Offers each library of a distribution, with its path, until `found` returns true. Damaged ones are passed over.
 bool any_library_of(const Distribution& distribution,
