@@ -4,6 +4,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/library_names.h"
 
 namespace truewheel {
 namespace {
@@ -80,18 +81,8 @@ GpuPath read_gpu_path(std::string_view path) {
   return read;
 }
 
-std::string without_bundling_hashes(std::string stem) {
-  constexpr size_t length = 9;
-  while (stem.size() > length && stem.find_last_not_of("0123456789abcdef") == stem.size() - length &&
-         stem[stem.size() - length] == '-') {
-    stem.resize(stem.size() - length);
-  }
-  return stem;
-}
-
 bool is_gpu_vendors_library(const std::string& member) {
-  const std::string name = base_name(member);
-  const std::string stem = without_bundling_hashes(name.substr(0, name.find('.')));
+  const std::string stem = without_bundling_hashes(stem_of(member));
   if (stem.starts_with("nvshmem_transport_") || stem.starts_with("nvshmem_bootstrap_")) return true;
   return stem.starts_with("lib") && any_glob_matches(split(gpu_vendors_libraries, ' '), stem.substr(3));
 }

@@ -18,9 +18,6 @@ struct GpuPath {
 
 GpuPath read_gpu_path(std::string_view path);
 
-/// `libx` for `libx-0a1b2c3d`, as a repair names what it bundles.
-std::string without_bundling_hashes(std::string stem);
-
 /// Whether it is one of NVIDIA's or AMD's own libraries, under its own name or a repair's.
 bool is_gpu_vendors_library(const std::string& member);
 

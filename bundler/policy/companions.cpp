@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text/text.h"
+#include "bundler/policy/library_names.h"
 
 namespace truewheel {
 namespace {
@@ -40,12 +41,6 @@ std::string name_before_hashing(std::string name) {
 }
 
 }  // namespace
-
-std::string version_in_name(const std::string& name) {
-  constexpr std::string_view mark = ".so.";
-  const size_t at = name.find(mark);
-  return at == std::string::npos ? "" : name.substr(at + mark.size());
-}
 
 std::vector<Companion> companions_of(const std::string& soname) {
   static const std::vector<CompanionRow> rows = read_companion_rows();

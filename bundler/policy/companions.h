@@ -16,7 +16,4 @@ struct Companion {
 /// For a SONAME, which may have a repair's hash in it.
 std::vector<Companion> companions_of(const std::string& soname);
 
-/// What follows `.so.` in a library's name, or "".
-std::string version_in_name(const std::string& name);
-
 }  // namespace truewheel

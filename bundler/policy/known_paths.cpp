@@ -6,6 +6,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/library_names.h"
 
 namespace truewheel {
 namespace {
@@ -53,16 +54,10 @@ const std::vector<KnownPath>& known_paths() {
   return rows;
 }
 
-/// `libgio-2.0.so.0` for `x.libs/libgio-2-1a2b3c4d.0.so.0`. A wheel that was repaired twice may have two hashes.
+/// `libgio-2.0.so.0` for `x.libs/libgio-2-1a2b3c4d.0.so.0`.
 std::string name_without_hashes(const std::string& file) {
-  constexpr size_t hash_size = 9;
-  std::string stem = stem_of(file);
-  const std::string rest = base_name(file).substr(stem.size());
-  while (stem.size() > hash_size && stem.find_last_not_of("0123456789abcdef") == stem.size() - hash_size &&
-         stem[stem.size() - hash_size] == '-') {
-    stem.resize(stem.size() - hash_size);
-  }
-  return stem + rest;
+  const std::string stem = stem_of(file);
+  return without_bundling_hashes(stem) + base_name(file).substr(stem.size());
 }
 
 std::vector<const KnownPath*> rows_for(const std::string& file) {

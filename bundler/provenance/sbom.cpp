@@ -9,6 +9,7 @@
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/policy/library_names.h"
 #include "formats/python/requirement.h"
 #include "formats/spdx/licence_expression.h"
 
@@ -26,11 +27,8 @@ Json licence_json(const std::string& stated) {
 
 /// `1.2.3` for `libx.so.1.2.3`; "" when the name has none.
 std::string version_in_file_name(const std::string& name) {
-  constexpr std::string_view lead = ".so.";
-  const size_t at = name.find(lead);
-  return at != std::string::npos && glob_matches("[0-9]*", name.substr(at + lead.size()))
-             ? name.substr(at + lead.size())
-             : "";
+  const std::string version = version_in_name(name);
+  return glob_matches("[0-9]*", version) ? version : "";
 }
 
 std::string timestamp_text(int64_t seconds) {

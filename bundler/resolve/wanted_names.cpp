@@ -4,6 +4,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/policy/companions.h"
+#include "bundler/policy/library_names.h"
 #include "formats/elf/library_names.h"
 
 namespace truewheel {
