@@ -98,4 +98,12 @@ std::optional<std::string> Sysroot::resolve(const std::string& host_path) const 
   fail("a cycle of symlinks through {}", join_quoted(cycle));
 }
 
+std::string Sysroot::resolve_inside(const std::string& path) const {
+  return resolve(folder_ + path).value_or("");
+}
+
+std::string Sysroot::text_inside(const std::string& path) const {
+  return read_file_if_present(resolve_inside(path)).value_or("");
+}
+
 }  // namespace truewheel

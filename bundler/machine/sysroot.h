@@ -28,6 +28,10 @@ class Sysroot {
   /// Nothing when the file is absent, or when links lead past a sysroot to this machine's system folders. A cycle of
   /// links is an error that names it.
   std::optional<std::string> resolve(const std::string& host_path) const;
+  /// The same for an absolute path of the target, which is looked for only inside the sysroot. "" when it is absent.
+  std::string resolve_inside(const std::string& path) const;
+  /// The text of that file; "" when it is absent or the user may not read it.
+  std::string text_inside(const std::string& path) const;
 
  private:
   std::string folder_;

@@ -12,23 +12,18 @@
 namespace truewheel {
 namespace {
 
-std::string read_target_text(const Sysroot& sysroot, const std::string& path) {
-  const auto resolved = sysroot.resolve(sysroot.folder() + path);
-  return read_file_if_present(resolved.value_or("")).value_or("");
-}
-
 /// The folders in ld.so.conf and its includes. They are what ldconfig puts in ld.so.cache.
 void read_ld_so_conf(const Sysroot& sysroot, const std::string& path, std::set<std::string>& seen,
                      std::vector<std::string>& folders) {
   if (!seen.insert(path).second) return;
-  const std::string text = read_target_text(sysroot, path);
+  const std::string text = sysroot.text_inside(path);
   for (const std::string_view raw_line : split_lines(text)) {
     const std::string_view line = trim(raw_line.substr(0, raw_line.find('#')));
     if (line.starts_with('/')) add_unique(folders, normal_path(line));
     const std::vector<std::string> words = split_list(line, " \t");
     for (size_t i = 1; i < words.size() && words[0] == "include"; ++i) {
       const std::string pattern = normal_path(words[i].starts_with('/') ? words[i] : folder_of(path) + "/" + words[i]);
-      for (const std::string& name : list_folder(sysroot.resolve(sysroot.folder() + folder_of(pattern)).value_or(""))) {
+      for (const std::string& name : list_folder(sysroot.resolve_inside(folder_of(pattern)))) {
         if (!glob_matches(base_name(pattern), name)) continue;
         read_ld_so_conf(sysroot, join_path(folder_of(pattern), name), seen, folders);
       }
@@ -45,13 +40,13 @@ std::vector<std::string> glibc_built_in_folders(const Architecture& architecture
 std::vector<std::string> musl_folders(const Sysroot& sysroot, const Architecture& architecture) {
   const std::string path_file = fmt::format("/etc/ld-musl-{}.path", architecture.musl_name);
   if (!sysroot.resolve(sysroot.folder() + path_file)) return {"/lib", "/usr/local/lib", "/usr/lib"};
-  return split_list(read_target_text(sysroot, path_file), ":\n");
+  return split_list(sysroot.text_inside(path_file), ":\n");
 }
 
 /// Nothing when the loader has none that it can use.
 std::optional<LdCache> read_ld_cache(const Sysroot& sysroot, const Architecture& architecture) {
   try {
-    return parse_ld_cache(read_target_text(sysroot, "/etc/ld.so.cache"), architecture.big_endian);
+    return parse_ld_cache(sysroot.text_inside("/etc/ld.so.cache"), architecture.big_endian);
   } catch (const Error& error) {
     log_debug("{}", error.what());
     return std::nullopt;

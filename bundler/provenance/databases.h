@@ -33,9 +33,6 @@ std::set<std::string> folders_above(const std::set<std::string>& files);
 using ListedPaths = std::map<std::string, std::string, std::less<>>;
 ListedPaths listed_paths(const OwnerSearch& search, const Sysroot& root);
 
-/// A path of the target as a real path of this machine; "" when it is absent.
-std::string resolved_in(const Sysroot& root, const std::string& path);
-
 /// For example `pkg:rpm/almalinux/openssl-libs@1.1.1k-12.el8?arch=x86_64&distro=almalinux-8.10&epoch=1`.
 /// Scanners choose their list of advisories by `distro`. `vendor` stands in where the root does not name its system.
 std::string system_package_url(const Sysroot& root, const std::string& type, const Package& package,

@@ -83,8 +83,8 @@ void find_python_owners(OwnerSearch& search) {
 
 void find_conda_owners(OwnerSearch& search) {
   for (const std::string& prefix : folders_above(search.unowned)) {
-    for (const std::string& name : list_folder(prefix + "/conda-meta")) {
-      if (name.ends_with(".json")) read_conda_record(prefix, prefix + "/conda-meta/" + name, search);
+    for (const std::string& name : list_folder(prefix + "/conda-meta", ".json")) {
+      read_conda_record(prefix, prefix + "/conda-meta/" + name, search);
     }
   }
 }

@@ -21,7 +21,7 @@ void locate_licence_files(RpmRecord& record, const Sysroot& root) {
   std::vector<std::string> files;
   for (const std::string& path : record.licence_files) {
     try {
-      const std::string file = path.starts_with('/') ? resolved_in(root, path) : "";
+      const std::string file = path.starts_with('/') ? root.resolve_inside(path) : "";
       if (is_file(file)) add_unique(files, file);
     } catch (const Error& error) {
       log_debug("{}", error.what());  // A package that is left without a text gets a warning.
@@ -52,7 +52,7 @@ class RpmDatabase {
  public:
   explicit RpmDatabase(const Sysroot& root) : root_(root) {
     for (const char* path : {"/var/lib/rpm", "/usr/lib/sysimage/rpm"}) {
-      if (const std::string folder = resolved_in(root, path); !list_folder(folder).empty()) folder_ = folder;
+      if (const std::string folder = root.resolve_inside(path); !list_folder(folder).empty()) folder_ = folder;
     }
   }
 

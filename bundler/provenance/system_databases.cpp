@@ -11,10 +11,6 @@
 namespace truewheel {
 namespace {
 
-std::string text_at(const Sysroot& root, const std::string& path) {
-  return read_file_if_present(resolved_in(root, path)).value_or("");
-}
-
 /// A variable of os-release(5), without its quotes.
 std::string release_value(std::string_view release, const std::string& name) {
   for (const std::string_view line : split_lines(release)) {
@@ -26,14 +22,14 @@ std::string release_value(std::string_view release, const std::string& name) {
 /// Debian's copyright files point to shared copies of the long licences.
 std::vector<std::string> debian_licence_files(const Sysroot& root, const std::string& name) {
   constexpr std::string_view shared = "/usr/share/common-licenses/";
-  const std::string copyright = resolved_in(root, "/usr/share/doc/" + name + "/copyright");
+  const std::string copyright = root.resolve_inside("/usr/share/doc/" + name + "/copyright");
   if (!is_file(copyright)) return {};
   std::vector<std::string> files{copyright};
   const std::string text = read_file(copyright);
   for (size_t at = text.find(shared); at != std::string::npos; at = text.find(shared, at + 1)) {
     std::string path = text.substr(at, text.find_first_of(" \t\r\n'\"`,;)>", at) - at);
     while (path.ends_with('.')) path.pop_back();
-    if (const std::string file = resolved_in(root, path); is_file(file)) add_unique(files, file);
+    if (const std::string file = root.resolve_inside(path); is_file(file)) add_unique(files, file);
   }
   return files;
 }
@@ -88,14 +84,10 @@ ListedPaths listed_paths(const OwnerSearch& search, const Sysroot& root) {
   return paths;
 }
 
-std::string resolved_in(const Sysroot& root, const std::string& path) {
-  return root.resolve(root.folder() + path).value_or("");
-}
-
 std::string system_package_url(const Sysroot& root, const std::string& type, const Package& package,
                                std::map<std::string, std::string> qualifiers, const std::string& vendor) {
-  std::string release = text_at(root, "/etc/os-release");
-  if (release.empty()) release = text_at(root, "/usr/lib/os-release");
+  std::string release = root.text_inside("/etc/os-release");
+  if (release.empty()) release = root.text_inside("/usr/lib/os-release");
   const std::string system = release_value(release, "ID");
   const std::string version = release_value(release, "VERSION_ID");
   qualifiers["distro"] = system.empty() || version.empty() ? system : system + "-" + version;
@@ -105,9 +97,9 @@ std::string system_package_url(const Sysroot& root, const std::string& type, con
 
 void find_dpkg_owners(OwnerSearch& search, const Sysroot& root) {
   ListedPaths wanted = listed_paths(search, root);
-  const std::string folder = wanted.empty() ? "" : resolved_in(root, "/var/lib/dpkg/info");
+  const std::string folder = wanted.empty() ? "" : root.resolve_inside("/var/lib/dpkg/info");
   if (folder.empty()) return;
-  const std::vector<DpkgEntry> status = read_dpkg_status(resolved_in(root, "/var/lib/dpkg/status"));
+  const std::vector<DpkgEntry> status = read_dpkg_status(root.resolve_inside("/var/lib/dpkg/status"));
   const auto search_list = [&](const std::string& name) {
     if (wanted.empty()) return;
     const std::string text = read_file_if_present(join_path(folder, name)).value_or("");
@@ -131,7 +123,7 @@ void find_dpkg_owners(OwnerSearch& search, const Sysroot& root) {
 
 void find_apk_owners(OwnerSearch& search, const Sysroot& root) {
   const ListedPaths wanted = listed_paths(search, root);
-  const std::string database = wanted.empty() ? "" : text_at(root, "/lib/apk/db/installed");
+  const std::string database = wanted.empty() ? "" : root.text_inside("/lib/apk/db/installed");
   Package package;
   std::string architecture;
   std::string origin;
@@ -149,7 +141,7 @@ void find_apk_owners(OwnerSearch& search, const Sysroot& root) {
     package.purl = system_package_url(root, "apk", package, {{"arch", architecture}});
     for (const std::string& name : {package.name, origin}) {
       if (name.empty() || !package.licence_files.empty()) continue;
-      package.licence_files = licence_files_in(resolved_in(root, "/usr/share/licenses/" + name));
+      package.licence_files = licence_files_in(root.resolve_inside("/usr/share/licenses/" + name));
     }
     search.claim(found->second, package);
   }
