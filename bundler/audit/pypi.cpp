@@ -3,6 +3,7 @@
 #include "base/errors/error.h"
 #include "base/text/text.h"
 #include "bundler/audit/pypi_metadata.h"
+#include "bundler/size/breakdown.h"
 #include "formats/python/entry_points.h"
 #include "formats/python/requirement.h"
 
@@ -48,8 +49,7 @@ void check_pypi_entry_points(const WheelContents& wheel, const MemberAccess& acc
 void check_pypi_expansion(const WheelContents& wheel, Findings& findings) {
   constexpr uint64_t mebibyte = 1 << 20;
   const uint64_t size = wheel.archive.size;
-  uint64_t expanded = 0;
-  for (const Member& member : wheel.members) expanded += member.size;
+  const uint64_t expanded = bytes_of(wheel).unpacked;
   if (expanded > 64 * mebibyte && expanded > 50 * size) {
     findings.add(FindingCode::pypi_refusal, "",
                  fmt::format("the contents are {} times the size of the wheel; the limit is 50", expanded / size));

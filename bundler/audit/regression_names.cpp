@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/text/posix_path.h"
+#include "bundler/size/breakdown.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -53,11 +54,7 @@ bool looks_grafted(const std::string& member) {
 Counterparts::Counterparts(const WheelContents& from, const WheelContents& to) {
   std::unordered_set<std::string> staying;
   for (const Member& member : from.members) staying.insert(likenesses_of(member)[by_folder_and_family]);
-  std::vector<const Member*> largest_first;
-  largest_first.reserve(to.members.size());
-  for (const Member& member : to.members) largest_first.push_back(&member);
-  std::ranges::stable_sort(largest_first, std::greater(), &Member::packed_size);
-  for (const Member* member : largest_first) {
+  for (const Member* member : largest_members(to)) {
     const std::array<std::string, 4> likenesses = likenesses_of(*member);
     for (size_t i = 0; i < likenesses.size(); ++i) {
       if (i == by_family_alone && staying.contains(likenesses[by_folder_and_family])) continue;

@@ -19,17 +19,13 @@ struct BarRow {
   std::vector<KindBytes> kinds;
 };
 
-double bar_percent(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
-
 /// It is SVG because the page's policy allows no `style` attribute.
 std::string bar_html(const BarRow& row, uint64_t longest) {
   std::string html;
   uint64_t before = 0;
   for (const KindBytes& part : row.kinds) {
     html += fmt::format(R"(<rect class="{}" x="{:.2f}%" width="{:.2f}%" height="100%"/>)", kind_key(part.kind),
-                        bar_percent(before, longest), bar_percent(part.bytes.download, longest));
+                        percent_of(before, longest), percent_of(part.bytes.download, longest));
     before += part.bytes.download;
   }
   return R"(<svg aria-hidden="true">)" + html + "</svg>";
@@ -43,7 +39,7 @@ std::string bar_table_html(std::string_view subject, const std::vector<BarRow>& 
                                  R"(<th class="number">Unpacked</th></tr></thead><tbody>)",
                                  subject);
   for (const BarRow& row : rows) {
-    const double share = bar_percent(row.bytes.download, download);
+    const double share = percent_of(row.bytes.download, download);
     html += fmt::format(R"(<tr><th scope="row">{}</th><td class="bar">{}</td>{}<td class="number">{}</td>{}</tr>)"
                         "\n",
                         row.heading, bar_html(row, longest), size_cell_html(row.bytes.download),

@@ -11,10 +11,6 @@
 namespace truewheel {
 namespace {
 
-double percent_of(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
-
 std::string size_heading(std::string_view subject) {
   return fmt::format("\n{:>9} {:>6}  {:>9} {:>6}  {}\n", "Download", "", "Unpacked", "", subject);
 }

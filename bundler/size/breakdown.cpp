@@ -110,4 +110,13 @@ Bytes bytes_of(const WheelContents& wheel) {
   return bytes;
 }
 
+uint64_t estimated_download(const Member& member, uint64_t unpacked) {
+  const double share = static_cast<double>(unpacked) / static_cast<double>(member.size + 1);
+  return static_cast<uint64_t>(std::min(share, 1.0) * static_cast<double>(member.packed_size));
+}
+
+double percent_of(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
 }  // namespace truewheel

@@ -28,6 +28,11 @@ inline Bytes bytes_of(const Member& member) {
   return {member.packed_size, member.size};
 }
 
+/// Without parts, some of a member's bytes are taken to compress as the whole member does.
+uint64_t estimated_download(const Member& member, uint64_t unpacked);
+/// 0 when `whole` is.
+double percent_of(uint64_t part, uint64_t whole);
+
 struct KindBytes {
   SizeKind kind = SizeKind::other;
   std::string target;  // Of GPU code. Empty where the targets are summed.

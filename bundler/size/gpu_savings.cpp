@@ -26,14 +26,12 @@ struct TargetCost {
   const TargetCost* cover = nullptr;
 };
 
-/// Without parts, GPU code is taken to compress as its whole member does.
 std::map<GpuTarget, Bytes> target_bytes_in(const Member& member) {
   std::map<GpuTarget, Bytes> sums;
   for (const GpuImage& image : member.gpu->images) sums[image.target].unpacked += image.size;
   for (auto& [target, bytes] : sums) {
     if (member.parts.empty()) {
-      const double share = static_cast<double>(bytes.unpacked) / static_cast<double>(member.size + 1);
-      bytes.download = static_cast<uint64_t>(std::min(share, 1.0) * static_cast<double>(member.packed_size));
+      bytes.download = estimated_download(member, bytes.unpacked);
     } else if (const auto part = std::ranges::find(member.parts, target.name(), &SizePart::target);
                part != member.parts.end()) {
       bytes = {part->packed_size, part->size};

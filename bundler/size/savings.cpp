@@ -78,12 +78,11 @@ uint64_t bytes_never_loaded(const ElfFile& elf) {
   return bytes - std::min(bytes, elf.section_count * header_and_name);
 }
 
-/// For binaries without parts. What is never loaded is taken to compress as its whole member does.
+/// For binaries without parts.
 Saving saving_by_stripping_unsurveyed(const MembersBySize& members) {
   uint64_t bytes = 0;
   for (const Member* member : members_where(members, &Member::is_binary)) {
-    const double share = static_cast<double>(bytes_never_loaded(*member->elf)) / static_cast<double>(member->size + 1);
-    bytes += static_cast<uint64_t>(std::min(share, 1.0) * static_cast<double>(member->packed_size));
+    bytes += estimated_download(*member, bytes_never_loaded(*member->elf));
   }
   return {bytes, fmt::format("Roughly {} of the binaries is never loaded, and so is likely debug information or "
                              "symbols: `repair --debug-dir DIR` or `--strip` removes those.",
