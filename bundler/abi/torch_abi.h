@@ -8,9 +8,13 @@
 
 #include "bundler/abi/release_table.h"
 #include "bundler/resolve/resolution.h"
-#include "bundler/resolve/violations.h"
 
 namespace truewheel {
+
+struct BinaryImport {
+  const Binary* binary;
+  std::string symbol;
+};
 
 struct TorchUse {
   std::vector<BinaryImport> unstable;

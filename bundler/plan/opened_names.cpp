@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 
 namespace truewheel {
 namespace {
@@ -26,9 +27,8 @@ const NamesInUse::value_type& best_name(const NamesInUse& names, const Binary& l
 NamesInUse names_besides(const NamesInUse& names, const NameInUse& served) {
   NamesInUse others = names;
   std::erase_if(others, [&](const NamesInUse::value_type& entry) {
-    return std::ranges::all_of(entry.second.openers, [&](const Binary* opener) {
-      return std::ranges::find(served.openers, opener) != served.openers.end();
-    });
+    return std::ranges::all_of(entry.second.openers,
+                               [&](const Binary* opener) { return contains(served.openers, opener); });
   });
   return others;
 }

@@ -65,7 +65,7 @@ bool means_to_promise(const std::string& path) {
   return keys.contains("max-size") || (keys.contains("gpu-archs") && !keys.contains("optional-gpu-code"));
 }
 
-/// The rest of a manifest is about binaries, and its faults have never stopped a wheel that has none.
+/// The rest of a manifest is about binaries, so its faults do not stop a wheel that has none.
 Manifest manifest_for_pure_wheel(const WheelContents& wheel, const ManifestSources& sources) {
   const Target target{&host_architecture()};
   try {

@@ -15,7 +15,7 @@ std::string policy_list(OutputFormat format) {
         text += policy.name + (policy.aliases.empty() ? "" : " (" + join(policy.aliases, ", ") + ")") + "\n";
         list.push_back({{"name", policy.name},
                         {"aliases", policy.aliases},
-                        {"libc", libc == Libc::musl ? "musl" : "glibc"},
+                        {"libc", libc_name(libc)},
                         {"architecture", architecture.name},
                         {"libraries", policy.libraries},
                         {"versions", policy.versions},

@@ -12,7 +12,7 @@
 namespace truewheel {
 namespace {
 
-using MinorRelease = std::pair<uint64_t, uint64_t>;
+using MajorAndMinor = std::pair<uint64_t, uint64_t>;
 
 /// A tag that sets no bound is taken to cover these releases of Python 3.
 constexpr uint64_t oldest_assumed_minor = 6;
@@ -20,9 +20,9 @@ constexpr uint64_t newest_assumed_minor = 20;
 constexpr uint64_t newest_assumed_patch = 25;
 
 /// Empty when a tag is not understood.
-std::set<MinorRelease> minor_releases_of(const WheelName& name) {
+std::set<MajorAndMinor> minor_releases_of(const WheelName& name) {
   const bool has_stable_abi = std::ranges::any_of(name.abis, [](const auto& abi) { return abi.starts_with("abi3"); });
-  std::set<MinorRelease> releases;
+  std::set<MajorAndMinor> releases;
   for (const std::string& tag : name.pythons) {
     const std::string digits = tag.substr(std::min(tag.find_first_of("0123456789"), tag.size()));
     if (digits.starts_with('2')) {

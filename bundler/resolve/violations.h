@@ -20,11 +20,6 @@ struct Violation {
   std::string version;
 };
 
-struct BinaryImport {
-  const Binary* binary;
-  std::string symbol;
-};
-
 /// Only what may come from the user's system counts: the versions of a library with a name of its own are its affair.
 std::vector<Violation> violations_of(const Policy& policy, const Resolution& resolution, bool check_isa = true);
 
