@@ -25,6 +25,7 @@
 #include "bundler/plan/promises.h"
 #include "bundler/plan/start_up_lines.h"
 #include "bundler/plan/text_edits.h"
+#include "bundler/plan/unmatched_patterns.h"
 #include "bundler/plan/warnings.h"
 #include "bundler/policy/system_exports.h"
 #include "bundler/resolve/mentions.h"

@@ -17,8 +17,4 @@ void report_unmet_needs(const Resolution& resolution, const std::vector<MissingL
                         const PackageHints& hints, Problems& problems, std::vector<std::string>& warnings,
                         SiblingHints* owners = nullptr);
 
-/// Patterns of the user's that match nothing: a warning for `exclude`, a problem for the rest.
-void report_unmatched_patterns(const WheelContents& wheel, const Manifest& manifest, const Resolution& resolution,
-                               Problems& problems, std::vector<std::string>& warnings);
-
 }  // namespace truewheel
