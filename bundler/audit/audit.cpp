@@ -20,6 +20,7 @@
 #include "bundler/audit/pypi.h"
 #include "bundler/audit/python_abi.h"
 #include "bundler/audit/schemes.h"
+#include "bundler/audit/sibling_claims.h"
 #include "bundler/audit/size_budget.h"
 #include "bundler/audit/start_up.h"
 #include "bundler/audit/static_tls.h"

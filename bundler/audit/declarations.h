@@ -22,8 +22,4 @@ std::vector<std::string> targets_without_kernels(const FileRule& rule, const std
 void audit_declarations(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
                         Findings& findings);
 
-/// Whether the wheel requires each sibling that it needs, and one at hand has the libraries. See sibling_claims.cpp.
-void audit_siblings(const WheelContents& wheel, const Resolution& resolution, const AuditRules& rules,
-                    Findings& findings);
-
 }  // namespace truewheel

@@ -1,11 +1,12 @@
 // A sibling is a claim that installing the wheel brings a library. Its METADATA must require the distribution where the
 // wheel's tags put it, and a copy at hand must be of an allowed version and have the library.
+#include "bundler/audit/sibling_claims.h"
+
 #include <algorithm>
 #include <span>
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/audit/declarations.h"
 #include "bundler/resolve/installations.h"
 #include "bundler/resolve/siblings.h"
 #include "formats/elf/symbol_versions.h"

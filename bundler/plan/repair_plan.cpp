@@ -11,6 +11,7 @@
 #include "bundler/audit/loading.h"
 #include "bundler/audit/programs.h"
 #include "bundler/audit/schemes.h"
+#include "bundler/audit/sibling_claims.h"
 #include "bundler/machine/sysroot_libc.h"
 #include "bundler/plan/attribution.h"
 #include "bundler/plan/candidates.h"

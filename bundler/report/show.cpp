@@ -12,6 +12,7 @@
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/grouping.h"
+#include "bundler/audit/sibling_claims.h"
 #include "bundler/machine/sysroot_libc.h"
 #include "bundler/manifest/manifest_reader.h"
 #include "bundler/page/page.h"
