@@ -15,6 +15,7 @@
 #include "bundler/machine/sysroot_libc.h"
 #include "bundler/plan/attribution.h"
 #include "bundler/plan/candidates.h"
+#include "bundler/plan/file_plans.h"
 #include "bundler/plan/fixed_folders.h"
 #include "bundler/plan/kept_declarations.h"
 #include "bundler/plan/kpack_archives.h"
@@ -50,15 +51,6 @@ void require_no_edits(const Plan& plan) {
   if (!members.empty()) fail("`--patcher none` was given, but these files must be edited: {}", join_quoted(members));
 }
 
-std::string reason_to_bundle(const Binary& library) {
-  if (library.declaration != nullptr) return "declared: " + library.declaration->origin.place;
-  const Binary& first = *library.needed_by;
-  const bool is_linked = first.links(library);
-  std::string reason = (is_linked ? "needed by " : "opened by ") + base_name(first.member);
-  if (!is_linked || library.opened_by == nullptr) return reason;
-  return fmt::format("{}; {} opens it by this name", reason, base_name(library.opened_by->member));
-}
-
 /// Each is indexed when it is first asked. An idle core can do that while the machine's libraries are found.
 void index_tables_of_names(const Target& target) {
   has_export_table(target, "");
@@ -78,9 +70,7 @@ class RepairPlanner {
         system_(*target_.architecture, target_.libc, options.system),
         manifest_(whole_manifest()),
         lib_dir_(lib_dir_of(manifest_)),
-        plan_{.output_name = wheel.name, .guarantee = Guarantee::repaired} {
-    for (const Member& member : wheel.members) members_.emplace(installed_path(member.name), &member);
-  }
+        plan_{.output_name = wheel.name, .guarantee = Guarantee::repaired} {}
 
   Plan plan() {
     if (options_.tags.update) require_known_libc(target_, ExitStatus::refused);
@@ -101,8 +91,9 @@ class RepairPlanner {
     audit(resolution);
 
     const ExtraLinksByBinary links = extra_links(resolution);
-    plan_binaries(resolution, links);
-    plan_data_files(declared);
+    const FilePlanRules file_rules{manifest_, options_.strip, options_.split_debug_files,
+                                   options_.clear_executable_stack};
+    plan_files(wheel_, access_, resolution, links, declared, file_rules, sources_, plan_, problems_);
     plan_kpack_archives(wheel_, access_, {manifest_, system_.sysroot(), options_.may_edit}, sources_, plan_, problems_);
     problems_.raise_if_any();
     plan_tags(wheel_, target_, policy_, resolution, options_.tags, plan_);
@@ -165,11 +156,6 @@ class RepairPlanner {
     }
   }
 
-  const Member* existing(const std::string& member) const {
-    const auto found = members_.find(installed_path(member));
-    return found == members_.end() ? nullptr : found->second;
-  }
-
   void read_sources(Resolution& resolution, const Declared& declared) {
     std::map<std::string, const ElfFile*> files;
     for (const Binary* binary : resolution.binaries) {
@@ -222,143 +208,6 @@ class RepairPlanner {
     return links;
   }
 
-  void plan_binaries(const Resolution& resolution, const ExtraLinksByBinary& links) {
-    LinkingRules rules{manifest_, target_.libc, wheel_.name.distribution + ".scripts"};
-    for (const Binary* binary : resolution.binaries) rules.places.insert(installed_path(binary->member));
-    for (const auto& [place, member] : resolution.unloadable) rules.places.insert(place);
-    for (Binary* binary : resolution.binaries) {
-      const ExtraLinks& extra = links.at(binary);
-      Linking linking = plan_linking(*binary, extra, rules, problems_);
-      add_requested_edits(*binary, linking);
-      note_suppliers(*binary, extra, linking);
-      if (binary->is_member()) {
-        plan_member(*binary, linking);
-      } else {
-        plan_bundled(*binary, linking);
-      }
-      if (binary->declaration != nullptr) plan_aliases(*binary, linking.edit);
-    }
-  }
-
-  void note_suppliers(const Binary& binary, const ExtraLinks& extra, const Linking& linking) {
-    const auto note = [&](const Binary* supplier) {
-      if (supplier == nullptr) return;
-      const std::string& member = supplier->member;
-      plan_.suppliers[linking.moved_to.empty() ? binary.member : linking.moved_to][base_name(member)] = member;
-    };
-    std::ranges::for_each(extra.opened, note);
-    std::ranges::for_each(binary.needs, note, &Need::binary);
-  }
-
-  void add_requested_edits(const Binary& binary, Linking& linking) const {
-    ElfEdit& edit = linking.edit;
-    edit.strip = options_.strip;
-    if (options_.split_debug_files) edit.debug_split.emplace();
-    edit.clear_executable_stack =
-        options_.clear_executable_stack && wants_executable_stack(*binary.elf) && !binary.elf->is_program();
-    if (edit.strip || edit.clear_executable_stack) linking.reasons.emplace_back("it was asked for");
-    edit.soname = new_soname(binary, manifest_);
-  }
-
-  void plan_member(const Binary& binary, const Linking& linking) {
-    const Member& first = *existing(binary.member);
-    if (first.name != binary.member && !linking.edit.empty() && is_script(installed_path(first.name))) {
-      problems_.add("`{}` and `{}` are one program, which must be edited; pack it once", first.name, binary.member);
-    }
-    if (linking.moved_to.empty()) {
-      if (!linking.edit.empty()) plan_.elf_edits.push_back({binary.member, linking.edit, join(linking.reasons, "; ")});
-      return;
-    }
-    const Member& script = *existing(binary.member);
-    add({.member = linking.moved_to,
-         .content = FromMember{script.name},
-         .size = script.size,
-         .mode = script.mode | 0111,
-         .edit = linking.edit,
-         .reason = "the scripts folder is at no fixed distance from the libraries"});
-    plan_.text_edits.push_back({script.name, launcher_script(linking.moved_to), "it now starts " + linking.moved_to});
-    // `.data/data/bin` is the same folder, but only in `.data/scripts` does `#!python` get its interpreter.
-    const std::string launcher = in_scheme(script.name, "scripts", base_name(script.name));
-    if (launcher != script.name) plan_.renames[script.name] = launcher;
-    if (std::ranges::any_of(wheel_.members,
-                            [](const Member& member) { return scheme_path(member.name).scheme == "data"; })) {
-      plan_.warnings.push_back(fmt::format(
-          "`{}` moves to `{}`. If it looks for the files of `.data/data` from its own place, it will not find them",
-          binary.member, linking.moved_to));
-    }
-  }
-
-  void plan_bundled(const Binary& binary, const Linking& linking) {
-    if (!linking.moved_to.empty()) {
-      problems_.add("`{}` needs bundled libraries, so give it a `dest` inside the package", binary.member);
-    }
-    if (binary.kind == Binary::Kind::declared_file) {
-      file_edits_[binary.member] = linking.edit;
-      if (is_started(*binary.elf, binary.member)) declared_programs_.insert(binary.member);
-      return;
-    }
-    const SourceFile& source = sources_.at(binary.source);
-    // An earlier repair may have bundled this very file.
-    if (gets_hashed_name(binary, manifest_) && existing(binary.member) != nullptr) return;
-    add({.member = binary.member,
-         .content = sources_.content(binary.source),
-         .size = source.size,
-         .mode = source.executable ? 0755U : 0644U,
-         .edit = linking.edit,
-         .reason = reason_to_bundle(binary)});
-  }
-
-  void plan_aliases(Binary& library, const ElfEdit& edit) {
-    for (const std::string& alias : library.declaration->aliases) {
-      const std::string member = join_path(folder_of(library.member), alias);
-      if (const Member* held = existing(member); held != nullptr && held->elf) {
-        Binary copy{.elf = held->elf.get(), .member = held->name, .sha256 = held->sha256};
-        if (is_same_build(copy, library, &access_)) continue;
-      }
-      if (!is_plain_relative_path(alias) || has_text(alias, "/")) fail("the alias `{}` is not a file name", alias);
-      const bool is_new = !library.is_member();
-      const bool executable =
-          is_new ? sources_.at(library.source).executable : (existing(library.member)->mode & 0100) != 0;
-      Addition copy{.member = member,
-                    .content = FromMember{library.member},
-                    .size = library.elf->size,
-                    .mode = executable ? 0755U : 0644U,
-                    .edit = edit,
-                    .reason = "an alias of " + base_name(library.member)};
-      if (is_new) copy.content = sources_.content(library.source);
-      add(std::move(copy));
-    }
-  }
-
-  void plan_data_files(const Declared& declared) {
-    for (const DeclaredFile& file : declared.files) {
-      const SourceFile& source = sources_.at(file.source);
-      add({.member = file.member,
-           .content = sources_.content(file.source),
-           .size = source.size,
-           .mode =
-               file.rule->executable || source.executable || declared_programs_.contains(file.member) ? 0755U : 0644U,
-           .edit = file_edits_[file.member],
-           .reason = "declared: " + file.rule->origin.place});
-    }
-  }
-
-  /// Two equal files may claim one name; two different ones may not.
-  void add(Addition addition) {
-    const auto content = [&](const Addition& any) {
-      return any.file() == nullptr ? any.origin() : sources_.at(any.file()->path).sha256;
-    };
-    const auto [place, is_new] = added_.emplace(installed_path(addition.member), plan_.additions.size());
-    const std::string from = addition.origin();
-    if (existing(addition.member) != nullptr) {
-      problems_.add("`{}` cannot be added as `{}`: the wheel has another file there", from, addition.member);
-    } else if (!is_new && content(plan_.additions[place->second]) != content(addition)) {
-      problems_.add("`{}` and `{}` differ, and both would become `{}`", plan_.additions[place->second].origin(), from,
-                    addition.member);
-    }
-    if (is_new) plan_.additions.push_back(std::move(addition));
-  }
-
   const WheelContents& wheel_;
   const MemberAccess& access_;
   const RepairOptions& options_;
@@ -370,10 +219,6 @@ class RepairPlanner {
   const std::string lib_dir_;
   Plan plan_;
   Problems problems_;
-  std::map<std::string, const Member*> members_;  // By installed path, like `added_`.
-  std::map<std::string, size_t> added_;
-  std::map<std::string, ElfEdit> file_edits_;
-  std::set<std::string> declared_programs_;
 };
 
 }  // namespace
