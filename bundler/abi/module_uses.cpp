@@ -4,8 +4,6 @@
 #include <optional>
 #include <set>
 
-#include "base/errors/error.h"
-#include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/contents/member_places.h"

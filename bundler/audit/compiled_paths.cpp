@@ -11,7 +11,6 @@
 #include "bundler/manifest/manifest_text.h"
 #include "bundler/provenance/sbom.h"
 #include "formats/elf/path_strings.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -9,7 +9,6 @@
 #include "bundler/contents/member_places.h"
 #include "bundler/machine/declared_search.h"
 #include "bundler/resolve/mentions.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

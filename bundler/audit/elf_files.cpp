@@ -9,7 +9,6 @@
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/layout.h"
 #include "formats/elf/path_tokens.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
-#include "bundler/gpu/gpu_paths.h"
 #include "bundler/policy/library_names.h"
 
 namespace truewheel {

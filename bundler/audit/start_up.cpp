@@ -5,13 +5,11 @@
 #include <set>
 #include <tuple>
 
-#include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/declarations.h"
 #include "bundler/audit/declared_libraries.h"
 #include "bundler/contents/member_places.h"
-#include "formats/python/installed_path.h"
 #include "formats/python/source_marks.h"
 
 namespace truewheel {

@@ -1,7 +1,6 @@
 #include "bundler/loader/search_order.h"
 
 #include "base/text/posix_path.h"
-#include "base/text/text.h"
 #include "bundler/contents/member_places.h"
 #include "formats/elf/path_tokens.h"
 #include "formats/python/installed_path.h"

@@ -4,7 +4,6 @@
 
 #include "base/text/escapes.h"
 #include "base/text/text.h"
-#include "bundler/size/breakdown.h"
 
 namespace truewheel {
 namespace {

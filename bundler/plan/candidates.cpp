@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/symbols.h"
 

@@ -5,7 +5,6 @@
 #include "base/text/text.h"
 #include "bundler/abi/release_table.h"
 #include "bundler/audit/damage.h"
-#include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/elf_files.h"
 #include "bundler/audit/loading.h"
@@ -19,7 +18,6 @@
 #include "bundler/plan/fixed_folders.h"
 #include "bundler/plan/kept_declarations.h"
 #include "bundler/plan/kpack_archives.h"
-#include "bundler/plan/launcher.h"
 #include "bundler/plan/linking.h"
 #include "bundler/plan/one_site.h"
 #include "bundler/plan/opened_names.h"
@@ -32,10 +30,7 @@
 #include "bundler/policy/system_exports.h"
 #include "bundler/resolve/mentions.h"
 #include "bundler/resolve/resolver.h"
-#include "bundler/resolve/same_name.h"
 #include "bundler/resolve/siblings.h"
-#include "formats/elf/layout.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

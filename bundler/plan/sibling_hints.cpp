@@ -4,7 +4,6 @@
 
 #include "base/errors/error.h"
 #include "base/log/log.h"
-#include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/siblings.h"
 #include "formats/python/environments.h"

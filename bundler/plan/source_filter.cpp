@@ -6,7 +6,6 @@
 #include "base/log/log.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
-#include "bundler/machine/named_places.h"
 
 namespace truewheel {
 namespace {

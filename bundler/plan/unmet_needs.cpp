@@ -4,7 +4,6 @@
 #include "base/text/text.h"
 #include "bundler/machine/declared_search.h"
 #include "bundler/machine/package_names.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -12,7 +12,6 @@
 #include "bundler/policy/special_libraries.h"
 #include "formats/elf/library_names.h"
 #include "formats/elf/path_strings.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -2,9 +2,7 @@
 
 #include <unordered_set>
 
-#include "base/log/log.h"
 #include "base/text/posix_path.h"
-#include "base/text/text.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/siblings_choice.h"
 #include "formats/elf/path_tokens.h"

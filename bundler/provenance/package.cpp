@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text/escapes.h"
-#include "base/text/text.h"
 #include "bundler/provenance/databases.h"
 
 namespace truewheel {

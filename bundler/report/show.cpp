@@ -9,7 +9,6 @@
 #include "bundler/abi/torch_abi.h"
 #include "bundler/audit/audit.h"
 #include "bundler/audit/damage.h"
-#include "bundler/audit/declarations.h"
 #include "bundler/audit/dlopen.h"
 #include "bundler/audit/grouping.h"
 #include "bundler/audit/sibling_claims.h"

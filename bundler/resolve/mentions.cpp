@@ -8,7 +8,6 @@
 #include "bundler/contents/member_places.h"
 #include "bundler/policy/special_libraries.h"
 #include "bundler/resolve/wanted_names.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -15,7 +15,6 @@
 #include "bundler/resolve/mentions.h"
 #include "bundler/resolve/same_name.h"
 #include "bundler/resolve/wanted_names.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -5,7 +5,6 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/contents/member_places.h"
-#include "formats/python/installed_path.h"
 
 namespace truewheel {
 namespace {

@@ -5,7 +5,6 @@
 #include <span>
 
 #include "base/text/text.h"
-#include "bundler/size/breakdown.h"
 
 namespace truewheel {
 
