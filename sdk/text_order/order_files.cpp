@@ -8,6 +8,7 @@
 #include "base/system/text_file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "sdk/text_order/link_map.h"
 
 namespace truewheel {
 namespace {

@@ -1,9 +1,8 @@
-// Prioritized text: a list of functions becomes a linker's ordering file, and the link map shows what came of it.
+// Prioritized text: a list of functions becomes a linker's ordering file. link_map.h reads what came of it.
 // With `-ffunction-sections` a function `f` is alone in `.text.f`, or in `.text.hot.f`, `.text.startup.f` or
 // `.text.exit.f` when the compiler has an opinion of it. Linkers order those sections.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,21 +32,13 @@ double parse_share(std::string_view text, std::string_view flag);
 /// One symbol to a line; blank lines, `#` comments and repeats are dropped. Fails on a line that is not a symbol.
 std::vector<ListedFunction> parse_function_list(std::string_view text);
 
+/// The names of the input sections that may hold it.
+std::vector<std::string> possible_sections(const ListedFunction& function);
+
 enum class Linker { bfd, lld, gold };
 
 /// For `-T` (bfd), `--symbol-ordering-file` (lld) or `--section-ordering-file` (gold).
 /// It is several times the size of the list, so `sink` gets it in pieces of whole lines.
 void stream_ordering_file(const std::vector<ListedFunction>& functions, Linker linker, const ByteSink& sink);
-
-struct Placement {
-  size_t placed = 0;     // In the output, in the list's order.
-  size_t misplaced = 0;  // In the output, out of that order.
-  uint64_t start = 0;    // The addresses that those two groups span.
-  uint64_t end = 0;
-  std::vector<std::string> absent;
-};
-
-/// Reads the `-Map` output of any of the three linkers. Unlike the symbol table, it is there for a stripped file too.
-Placement measure_placement(const std::vector<ListedFunction>& functions, std::string_view link_map);
 
 }  // namespace truewheel

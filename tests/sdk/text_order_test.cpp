@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/errors/error.h"
+#include "sdk/text_order/link_map.h"
 
 namespace truewheel {
 namespace {
