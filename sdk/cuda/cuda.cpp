@@ -1,7 +1,5 @@
 #include "sdk/cuda/cuda.h"
 
-#include <algorithm>
-
 #include "base/log/log.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
@@ -73,7 +71,7 @@ void add_torch_needs(std::vector<std::string>& needed, const CudaInstall& instal
 /// A project need not name a wheel that another of its wheels requires, as cuSPARSE's requires nvJitLink's.
 std::string inherited_via(const Sdk& sdk, const std::string& distribution, const CudaInstall& install) {
   for (const SdkWheel& wheel : sdk.wheels) {
-    const auto installed = std::ranges::find(install.distributions, wheel.distribution, &Distribution::name);
+    const Distribution* installed = find_distribution(install.distributions, wheel.distribution);
     for (const Requirement& requirement : requirements_of(installed->metadata())) {
       if (requirement.name == distribution) return wheel.via.empty() ? wheel.distribution : wheel.via;
     }

@@ -1,6 +1,5 @@
 #include "sdk/cuda/cuda_advice.h"
 
-#include <algorithm>
 #include <set>
 
 #include "base/text/text.h"
@@ -50,12 +49,12 @@ void report_missing(const std::vector<std::string>& missing, const CudaInstall& 
   for (const std::string& name : missing) {
     const CudaWheel& wheel = wheel_holding(cuda_component(name), major);
     const std::string distribution = wheel.distribution(major);
-    const auto installed = std::ranges::find(install.distributions, distribution, &Distribution::name);
+    const Distribution* installed = find_distribution(install.distributions, distribution);
     if (major < wheel.first_major || (name == "nvcc" && major < first_major_with_nvcc_wheel)) {
       problems.add(
           "no wheel of CUDA {0} holds `{1}`. Use a toolkit of CUDA {0}, or move the build, and any torch, to CUDA {2}.",
           major, name, assumed_cuda_series);
-    } else if (installed != install.distributions.end()) {
+    } else if (installed != nullptr) {
       problems.add(
           "`{}` is not in the installed {} {}. That release lacks it, or files were removed:\n"
           "  {}",
@@ -81,8 +80,8 @@ std::optional<std::string> describe_skew(const CudaInstall& install) {
   for (const std::string name : {"nvcc", "crt", "nvvm"}) {
     const std::string distribution =
         wheel_holding(cuda_component(name), install.version.major).distribution(install.version.major);
-    const auto installed = std::ranges::find(install.distributions, distribution, &Distribution::name);
-    if (installed == install.distributions.end()) continue;
+    const Distribution* installed = find_distribution(install.distributions, distribution);
+    if (installed == nullptr) continue;
     if (SdkVersion::parse(installed->version).series() == install.version.series()) continue;
     skewed.push_back(name);
     add_unique(versions, fmt::format("{} {}", distribution, installed->version));

@@ -28,6 +28,26 @@ std::string chosen_driver_library(const std::string& soname, const std::string& 
   return path;
 }
 
+/// The functions that a header of the driver declares or names: those that start with `prefix` and a capital.
+std::vector<std::string> driver_functions(std::string_view header, std::string_view prefix) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  std::set<std::string> names;
+  std::string_view previous;
+  for (size_t start = header.find_first_of(letters); start != std::string_view::npos;) {
+    const size_t end = header.find_first_not_of(letters, start);
+    const std::string_view word = header.substr(start, end - start);
+    if (word.size() > prefix.size() && word.starts_with(prefix) && letters.find(word[prefix.size()]) < 26) {
+      names.emplace(word);
+      // With per-thread default streams these macros paste a suffix on.
+      if (previous == "__CUDA_API_PTDS") names.insert(fmt::format("{}_ptds", word));
+      if (previous == "__CUDA_API_PTSZ") names.insert(fmt::format("{}_ptsz", word));
+    }
+    previous = word;
+    start = header.find_first_of(letters, end);
+  }
+  return {names.begin(), names.end()};
+}
+
 }  // namespace
 
 std::string driver_soname(std::string_view component) {
@@ -52,25 +72,6 @@ std::optional<std::string> find_driver_library(const std::string& soname, const 
     if (library != nullptr && !has_text(library->path, "/stubs/")) return path;
   }
   return std::nullopt;
-}
-
-std::vector<std::string> driver_functions(std::string_view header, std::string_view prefix) {
-  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-  std::set<std::string> names;
-  std::string_view previous;
-  for (size_t start = header.find_first_of(letters); start != std::string_view::npos;) {
-    const size_t end = header.find_first_not_of(letters, start);
-    const std::string_view word = header.substr(start, end - start);
-    if (word.size() > prefix.size() && word.starts_with(prefix) && letters.find(word[prefix.size()]) < 26) {
-      names.emplace(word);
-      // With per-thread default streams these macros paste a suffix on.
-      if (previous == "__CUDA_API_PTDS") names.insert(fmt::format("{}_ptds", word));
-      if (previous == "__CUDA_API_PTSZ") names.insert(fmt::format("{}_ptsz", word));
-    }
-    previous = word;
-    start = header.find_first_of(letters, end);
-  }
-  return {names.begin(), names.end()};
 }
 
 std::string driver_stub(const std::string& soname, const CudaInstall& install, const Architecture& architecture) {

@@ -12,9 +12,6 @@ std::string driver_soname(std::string_view component);
 std::optional<std::string> find_driver_library(const std::string& soname, const std::optional<std::string>& chosen,
                                                SystemLibraries& system);
 
-/// The functions that a header of the driver declares or names: those that start with `prefix` and a capital.
-std::vector<std::string> driver_functions(std::string_view header, std::string_view prefix);
-
 /// A library to link against in place of the driver's, with every function that the install's headers name.
 std::string driver_stub(const std::string& soname, const CudaInstall& install, const Architecture& architecture);
 

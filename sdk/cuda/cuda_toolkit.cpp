@@ -44,8 +44,8 @@ void require_readable(const Folders& folders) {
 }
 
 /// NCCL, cuDNN and the like have packages of their own, which install into /usr, and archives, which go anywhere.
-Folders product_folders(const CudaComponent& component, const std::string& root, const SystemLibraries& system,
-                        const Architecture& architecture) {
+Folders product_folders(const CudaComponent& component, const std::string& root, const SystemLibraries& system) {
+  const Architecture& architecture = system.architecture();
   std::string product(component.name);
   for (char& letter : product) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
   Folders folders;
@@ -93,11 +93,10 @@ void add_component(CudaInstall& install, const CudaComponent& component, const F
   }
 }
 
-CudaInstall read_toolkit(const std::string& root, const SdkRequest& request, SystemLibraries& system,
-                         const Architecture& architecture) {
+CudaInstall read_toolkit(const std::string& root, const SdkRequest& request, SystemLibraries& system) {
   if (!is_folder(root)) fail("no such folder");
   if (is_link_tree(root)) fail("a tree made by `--home`");
-  const Folders folders = toolkit_folders(root, architecture);
+  const Folders folders = toolkit_folders(root, system.architecture());
   const std::optional<std::string> header = first_file(folders.include, "cuda_runtime_api.h");
   const std::optional<SdkVersion> version = header ? cuda_version_in(*header) : std::nullopt;
   if (!version) fail("no cuda_runtime_api.h");
@@ -111,8 +110,7 @@ CudaInstall read_toolkit(const std::string& root, const SdkRequest& request, Sys
   CudaInstall install{.root = root, .version = *version};
   for (const CudaComponent& component : cuda_components()) {
     const bool separate = wheel_holding(component, version->major).extra.empty();
-    add_component(install, component, separate ? product_folders(component, root, system, architecture) : folders,
-                  system);
+    add_component(install, component, separate ? product_folders(component, root, system) : folders, system);
   }
   return install;
 }
@@ -139,11 +137,7 @@ std::vector<std::string> named_toolkit_roots(const SdkRequest& request) {
     const std::string given = absolute_path(*request.root);
     return is_file(given) ? roots_of_nvcc(given) : std::vector{given};
   }
-  std::vector<std::string> roots;
-  for (const char* variable : {"CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto given = environment_variable(variable)) add_unique(roots, absolute_path(*given));
-  }
-  return roots;
+  return roots_in_variables({"CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH"});
 }
 
 /// Adds the places where a toolkit may be that nobody named.
@@ -163,15 +157,14 @@ std::vector<std::string> with_usual_toolkit_roots(std::vector<std::string> roots
 
 std::optional<CudaInstall> find_cuda_toolkit(const SdkRequest& request, const ToolkitObjection& objection,
                                              SystemLibraries& system, std::vector<std::string>& searched) {
-  const Architecture& architecture = system.architecture();
   const std::vector<std::string> named = named_toolkit_roots(request);
   for (const std::string& root : request.root ? named : with_usual_toolkit_roots(named, system.sysroot())) {
     if (contains(named, root)) {
       require_accessible(root);
-      require_readable(toolkit_folders(normal_path(root), architecture));
+      require_readable(toolkit_folders(normal_path(root), system.architecture()));
     }
     try {
-      CudaInstall toolkit = read_toolkit(normal_path(root), request, system, architecture);
+      CudaInstall toolkit = read_toolkit(normal_path(root), request, system);
       const std::optional<std::string> reason = objection(toolkit);
       if (!reason) return toolkit;
       searched.push_back(fmt::format("{} (CUDA {}, but {})", root, toolkit.version.series(), *reason));

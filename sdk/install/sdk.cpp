@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/spelling.h"
@@ -59,15 +60,12 @@ std::optional<std::string> unversioned_name(std::string_view file_name) {
   return std::string(file_name.substr(0, suffix + 3));
 }
 
-bool is_shared_library_named(std::string_view file_name, std::string_view name) {
-  return unversioned_name(file_name) == fmt::format("lib{}.so", name);
-}
-
 std::optional<std::string> find_shared_library(SystemLibraries& system, const std::vector<std::string>& folders,
                                                std::string_view name, std::vector<std::string>& rejections) {
+  const std::string plain = fmt::format("lib{}.so", name);
   for (const std::string& folder : folders) {
     for (const std::string& entry : list_folder(folder)) {
-      if (!entry.starts_with("lib") || !is_shared_library_named(entry, name)) continue;
+      if (unversioned_name(entry) != plain) continue;
       std::string path = join_path(folder, entry);
       const Probe probe = system.probe(path);
       if (probe.library != nullptr) return path;
@@ -89,6 +87,14 @@ std::vector<std::string> known_components(const std::vector<std::string>& asked,
     add_unique(names, *match);
   }
   return names;
+}
+
+std::vector<std::string> roots_in_variables(const std::vector<std::string>& variables) {
+  std::vector<std::string> roots;
+  for (const std::string& variable : variables) {
+    if (const auto given = environment_variable(variable)) add_unique(roots, absolute_path(*given));
+  }
+  return roots;
 }
 
 std::vector<std::string> newest_folders_first(const std::string& parent, const std::string& pattern) {

@@ -90,8 +90,6 @@ struct SdkVersion {
 void check_version_request(const SdkRequest& request);
 bool meets_request(const SdkVersion& version, const SdkRequest& request);
 
-/// Whether a file is `lib<name>.so`, with or without version numbers after it.
-bool is_shared_library_named(std::string_view file_name, std::string_view name);
 /// "libx.so" for "libx.so.1.2"; nothing for any other kind of name.
 std::optional<std::string> unversioned_name(std::string_view file_name);
 
@@ -102,6 +100,8 @@ std::optional<std::string> find_shared_library(SystemLibraries& system, const st
 /// `asked` as `known` spells them. Refuses an unknown name.
 std::vector<std::string> known_components(const std::vector<std::string>& asked, const std::vector<std::string>& known);
 
+/// The absolute paths in those of the variables that are set, each once.
+std::vector<std::string> roots_in_variables(const std::vector<std::string>& variables);
 /// The folders in `parent` whose names match `pattern`, the highest version first.
 std::vector<std::string> newest_folders_first(const std::string& parent, const std::string& pattern);
 

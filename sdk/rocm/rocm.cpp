@@ -50,13 +50,13 @@ const RocmPrefix* prefix_with(const RocmInstall& install, const std::string& nam
   return nullptr;
 }
 
-void add_library(SdkComponent& component, std::string_view names, const RocmInstall& install, SystemLibraries& system,
-                 const Architecture& architecture) {
+void add_library(SdkComponent& component, std::string_view names, const RocmInstall& install, SystemLibraries& system) {
   std::vector<std::string> rejections;
   const std::vector<std::string> candidates = split_list(names, " ");
   for (const std::string& name : candidates) {
     for (const RocmPrefix& prefix : install.prefixes) {
-      const auto path = find_shared_library(system, rocm_library_folders(prefix.path, architecture), name, rejections);
+      const auto path =
+          find_shared_library(system, rocm_library_folders(prefix.path, system.architecture()), name, rejections);
       if (!path) continue;
       component.library = *path;
       component.soname = system.probe(*path).library->elf.soname.value_or(base_name(*path));
@@ -68,15 +68,14 @@ void add_library(SdkComponent& component, std::string_view names, const RocmInst
 }
 
 /// Fails with the first file that is absent.
-SdkComponent locate(const RocmComponent& wanted, const RocmInstall& install, SystemLibraries& system,
-                    const Architecture& architecture) {
+SdkComponent locate(const RocmComponent& wanted, const RocmInstall& install, SystemLibraries& system) {
   SdkComponent component{.name = std::string(wanted.name)};
   if (!wanted.program.empty()) {
     const RocmPrefix* prefix = prefix_with(install, std::string(wanted.program));
     if (prefix == nullptr) fail("no {}", wanted.program);
     component.program = join_path(prefix->path, wanted.program);
   }
-  if (!wanted.libraries.empty()) add_library(component, wanted.libraries, install, system, architecture);
+  if (!wanted.libraries.empty()) add_library(component, wanted.libraries, install, system);
   if (!wanted.header.empty()) {
     const RocmPrefix* prefix = prefix_with(install, fmt::format("include/{}", wanted.header));
     if (prefix == nullptr) fail("no include/{}", wanted.header);
@@ -154,7 +153,7 @@ Sdk find_rocm(const SdkRequest& request, SystemLibraries& system, const Architec
   for (const RocmComponent& wanted : rocm_components) {
     const bool is_asked = contains(asked, wanted.name);
     try {
-      (is_asked ? sdk.components : sdk.also_installed).push_back(locate(wanted, install, system, architecture));
+      (is_asked ? sdk.components : sdk.also_installed).push_back(locate(wanted, install, system));
     } catch (const Error& error) {
       if (is_asked) missing.push_back(fmt::format("{} ({})", wanted.name, error.what()));
     }

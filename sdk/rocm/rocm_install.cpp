@@ -71,11 +71,7 @@ void require_readable_rocm(const std::string& root, const Architecture& architec
 
 std::vector<std::string> named_rocm_roots(const SdkRequest& request) {
   if (request.root) return {absolute_path(*request.root)};
-  std::vector<std::string> roots;
-  for (const char* variable : {"ROCM_HOME", "ROCM_PATH"}) {
-    if (const auto given = environment_variable(variable)) add_unique(roots, absolute_path(*given));
-  }
-  return roots;
+  return roots_in_variables({"ROCM_HOME", "ROCM_PATH"});
 }
 
 std::vector<std::string> rocm_roots(const SdkRequest& request, const Sysroot& sysroot) {
@@ -127,8 +123,8 @@ const Distribution* owner_of_rocm_folder(const std::string& folder, const std::v
 /// TheRock's wheels find each other by relative paths, so they count only within one site-packages.
 RocmInstall read_wheels(const std::string& site) {
   const std::vector<Distribution> distributions = installed_distributions({site});
-  const auto core = std::ranges::find(distributions, "rocm-sdk-core", &Distribution::name);
-  if (core == distributions.end()) fail("no rocm-sdk-core");
+  const Distribution* core = find_distribution(distributions, "rocm-sdk-core");
+  if (core == nullptr) fail("no rocm-sdk-core");
   RocmInstall install{.kind = "wheels", .version = SdkVersion::parse(core->version)};
   for (const std::string_view kind : {"rocm-sdk-core", "rocm-sdk-libraries", "rocm-sdk-devel"}) {
     for (const std::string& folder : newest_folders_first(site, "_rocm_sdk_*")) {

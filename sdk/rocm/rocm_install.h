@@ -27,7 +27,7 @@ struct RocmInstall {
 /// Fails, listing the places searched, when there is none that meets the request.
 RocmInstall choose_rocm_install(const SdkRequest& request, const Sysroot& sysroot, const Architecture& architecture);
 
-/// How to get `extra` of the `rocm` distribution, whose real builds are not on PyPI.
+/// How to get `extras` of the `rocm` distribution, whose real builds are not on PyPI.
 std::string rocm_install_hint(const std::string& extras, const std::string& version);
 
 }  // namespace truewheel
