@@ -14,6 +14,7 @@
 #include "runtime/doctor/load_audit.h"
 #include "runtime/doctor/report.h"
 #include "runtime/doctor/runtimes.h"
+#include "runtime/doctor/wheel_findings.h"
 #include "runtime/environment/machine_gpus.h"
 
 namespace truewheel {
