@@ -19,12 +19,8 @@ bool may_be_binary(const std::string& path) {
   return is_named_as_library(path) || !has_text(base_name(path), ".") || base_name(folder_of(path)) == "bin";
 }
 
-std::string own_text(const Distribution& distribution, const std::string& file) {
-  return distribution.text(join_path(base_name(distribution.dist_info), file)).value_or("");
-}
-
 bool is_editable(const Distribution& distribution) {
-  return has_text(replace_all(own_text(distribution, "direct_url.json"), " ", ""), "\"editable\":true");
+  return has_text(replace_all(own_text(distribution, "/direct_url.json").value_or(""), " ", ""), "\"editable\":true");
 }
 
 std::string recorded_from_site(const std::string& site, const std::string& absolute) {
@@ -53,10 +49,10 @@ void make_paths_relative(Installed& installed) {
 void read_record(Installed& installed) {
   const Distribution& distribution = installed.distribution;
   try {
-    installed.record = parse_record(own_text(distribution, "RECORD"));
+    installed.record = parse_record(own_text(distribution, "/RECORD").value_or(""));
     make_paths_relative(installed);
     distribution.metadata();  // Its failure, too, should come here.
-    const std::string installer = lowercase(trim(own_text(distribution, "INSTALLER")));
+    const std::string installer = lowercase(trim(own_text(distribution, "/INSTALLER").value_or("")));
     const bool is_of_system = installer.empty() && distribution.site.starts_with("/usr/lib");
     installed.keeps_record =
         !is_of_system && !any_glob_matches({"conda*", "debian", "dpkg", "rpm", "apk", "spack", "nix"}, installer);
@@ -110,6 +106,10 @@ Installed egg_in(const std::string& site, const std::string& entry) {
 }
 
 }  // namespace
+
+std::optional<std::string> own_text(const Distribution& distribution, const std::string& slash_and_name) {
+  return distribution.text(base_name(distribution.dist_info) + slash_and_name);
+}
 
 std::string Installed::path_of(const std::string& recorded) const {
   return join_path(distribution.site, recorded);

@@ -37,6 +37,9 @@ struct Installed {
   bool may_hide(const std::string& library) const;
 };
 
+/// A file of its `.dist-info`, such as `/RECORD`. Nothing when it is absent; one that cannot be read is an error.
+std::optional<std::string> own_text(const Distribution& distribution, const std::string& slash_and_name);
+
 /// Reads the tables of every binary, on all cores. A distribution that an earlier folder has too is left out.
 std::vector<Installed> read_installed(const std::vector<std::string>& sites);
 

@@ -12,9 +12,8 @@ namespace truewheel {
 namespace {
 
 bool is_declared_optional(const DiskFile& file) {
-  const Distribution& distribution = file.owner->distribution;
   try {
-    const std::optional<std::string> text = distribution.text(base_name(distribution.dist_info) + declarations_file);
+    const std::optional<std::string> text = own_text(file.owner->distribution, declarations_file);
     return text && matching_pattern(parse_declarations(*text).optional_members, file.recorded) != nullptr;
   } catch (const Error& error) {
     log_debug("{}", error.what());

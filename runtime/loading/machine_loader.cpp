@@ -10,6 +10,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/loader/search_path.h"
+#include "bundler/process/binding.h"
 
 namespace truewheel {
 namespace {
@@ -48,10 +49,7 @@ std::string DiskFile::label() const {
 }
 
 bool Load::meets(const ElfFile& user, const Import& import, Libc libc) const {
-  const VersionNeed* version = user.version_of(import);
-  return std::ranges::any_of(scope, [&](const DiskFile* file) {
-    return file->elf->exports.meets(import.name, version != nullptr ? version->version : std::string_view(), libc);
-  });
+  return std::ranges::any_of(scope, [&](const DiskFile* file) { return meets_import(*file->elf, user, import, libc); });
 }
 
 MachineLoader::MachineLoader(const std::string& interpreter, const std::vector<Installed>& installed)

@@ -42,10 +42,6 @@ std::string why_not_hide(Stage& stage, const MachineView& view) {
   return *reason;
 }
 
-bool has_ending(const Run& run, Ending ending) {
-  return std::ranges::find(run.attempts, ending, &Attempt::ending) != run.attempts.end();
-}
-
 bool home_would_tell_more(const Evidence& evidence) {
   if (!evidence.away.is_hidden && !environment_variable("LD_LIBRARY_PATH")) return false;
   const auto was_kept_from_it = [](const OutsideLibrary& library) {
@@ -120,12 +116,11 @@ void run_at_home(Stage& stage, MachineView& view, Evidence& evidence) {
   const Run home = run_trial(stage, {.keeps_library_path = true});
   const Outsiders at_home = outsiders_of(stage, home);
   evidence.passes_at_home = home.passed();
-  const auto passed = [](const Run& run) { return std::ranges::count(run.attempts, Ending::passed, &Attempt::ending); };
+  const auto does_better_at_home = [&] { return home.count(Ending::passed) > evidence.away.count(Ending::passed); };
   const auto is_taken = [](const OutsideLibrary& library) {
     return library.is_wheels_concern() && !library.path.empty();
   };
-  if (evidence.away.is_hidden && passed(home) > passed(evidence.away) &&
-      std::ranges::none_of(at_home.libraries, is_taken)) {
+  if (evidence.away.is_hidden && does_better_at_home() && std::ranges::none_of(at_home.libraries, is_taken)) {
     const std::vector<std::string> before = view.options();
     for (const std::string& path : taken_by_others(stage, home, at_home)) view.show_program(path);
     if (view.options() != before) {
@@ -134,7 +129,7 @@ void run_at_home(Stage& stage, MachineView& view, Evidence& evidence) {
       evidence.outsiders = outsiders_of(stage, evidence.away);
     }
   }
-  if (passed(home) > passed(evidence.away)) evidence.unexplained = found_only_at_home(stage, evidence.away, home);
+  if (does_better_at_home()) evidence.unexplained = found_only_at_home(stage, evidence.away, home);
   merge_outsiders(at_home, evidence.outsiders);
 }
 
@@ -145,10 +140,10 @@ Evidence gather_evidence(Stage& stage) {
   Evidence evidence{.why_not_hidden = why_not_hide(stage, view)};
   const MachineView* hiding = evidence.why_not_hidden.empty() ? &view : nullptr;
   evidence.away = run_trial(stage, {.view = hiding, .echoes_output = !stage.job.command.empty() || is_verbose()});
-  if (!stage.platform.emulator.empty() && has_ending(evidence.away, Ending::illegal_instruction)) {
+  if (!stage.platform.emulator.empty() && evidence.away.count(Ending::illegal_instruction) > 0) {
     log_info("Running it again, to find the instruction");
     Run located = run_trial(stage, {.view = hiding, .logs_emulated_calls = true});
-    if (has_ending(located, Ending::illegal_instruction)) evidence.away = std::move(located);
+    if (located.count(Ending::illegal_instruction) > 0) evidence.away = std::move(located);
   }
   evidence.outsiders = outsiders_of(stage, evidence.away);
   if (home_would_tell_more(evidence)) run_at_home(stage, view, evidence);

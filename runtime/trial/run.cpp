@@ -1,13 +1,13 @@
 #include "runtime/trial/run.h"
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <span>
 
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "runtime/watch/hex_text.h"
 
 namespace truewheel {
 namespace {
@@ -37,9 +37,7 @@ void locate_emulated_fault(const std::string& logs, const std::vector<ProgramReq
   for (const std::string& name : list_folder(logs)) {
     if (!name.starts_with("emulator.") || File::open(join_path(logs, name)).size() > max_text_size) continue;
     const std::string text = read_file(join_path(logs, name));
-    const size_t start = text.find("si_addr=0x", text.find("--- SIGILL"));
-    uint64_t address = 0;
-    if (start != std::string::npos) std::from_chars(&text[start + 10], text.data() + text.size(), address, 16);
+    const uint64_t address = hex_after(text, "si_addr=0x", text.find("--- SIGILL"));
     for (const ProgramRequests& requests : programs) {
       for (const LoadRequest& request : requests) {
         if (address - request.base < request.size) fault = {fault.signal, request.last_tried, address - request.base};
@@ -178,8 +176,8 @@ bool Attempt::lacks_a_library() const {
   return has_text(exception, "cannot open shared object file") || has_text(exception, "Error loading shared library");
 }
 
-bool Run::passed() const {
-  return std::ranges::all_of(attempts, [](const Attempt& attempt) { return attempt.ending == Ending::passed; });
+size_t Run::count(Ending ending) const {
+  return static_cast<size_t>(std::ranges::count(attempts, ending, &Attempt::ending));
 }
 
 Run run_trial(Stage& stage, const RunSetting& setting) {

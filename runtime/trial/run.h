@@ -38,7 +38,9 @@ struct Run {
   std::map<std::string, FileUse> files;
   bool files_were_watched = false;
 
-  bool passed() const;
+  /// How many attempts ended so.
+  size_t count(Ending ending) const;
+  bool passed() const { return count(Ending::passed) == attempts.size(); }
 };
 
 Run run_trial(Stage& stage, const RunSetting& setting);

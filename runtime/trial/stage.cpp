@@ -18,6 +18,7 @@
 #include "formats/python/site_packages.h"
 #include "repair/wheel/scan.h"
 #include "repair/wheel/wheel_distribution.h"
+#include "runtime/environment/installed.h"
 #include "runtime/stage/machine_view.h"
 #include "runtime/stage/site_links.h"
 
@@ -45,7 +46,7 @@ std::vector<std::string> requirements_not_at_hand(const WheelContents& wheel,
 
 /// PEP 610 records the project's folder.
 std::optional<std::string> editable_source(const Distribution& distribution) {
-  const std::string text = distribution.text(base_name(distribution.dist_info) + "/direct_url.json").value_or("");
+  const std::string text = own_text(distribution, "/direct_url.json").value_or("");
   const Json origin = text.size() < 10'000 ? Json::parse(text, nullptr, false) : Json();
   const Json::json_pointer editable("/dir_info/editable");
   if (!origin.contains(editable) || origin[editable] != true || !origin.contains("url") || !origin["url"].is_string())
@@ -109,7 +110,7 @@ void Stage::add_siblings() {
     }
     if (left_out.contains(each.name)) continue;
     if (const std::optional<std::string> source = editable_source(each)) sibling_files.push_back(*source);
-    environment->add_scripts(each.text(base_name(each.dist_info) + entry_points_file).value_or(""));
+    environment->add_scripts(own_text(each, entry_points_file).value_or(""));
     for (const std::string& file : each.files()) {
       const bool is_elsewhere = file.starts_with("../");
       const std::optional<std::string> real =

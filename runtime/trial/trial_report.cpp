@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
@@ -43,7 +41,7 @@ std::string trial_header(const TrialReport& report) {
   add("Watched", evidence.away.files_were_watched ? "libraries and files"
                  : libraries_were_watched(report) ? "libraries, but not files, since ptrace does not work here"
                                                   : "nothing, since ptrace does not work here and musl keeps no log");
-  const auto imported = std::ranges::count(evidence.away.attempts, Ending::passed, &Attempt::ending);
+  const size_t imported = evidence.away.count(Ending::passed);
   if (report.stage.job.command.empty())
     add("Imported", fmt::format("{} of {}", imported, counted(report.stage.modules.size(), "module", "modules")));
   return text;

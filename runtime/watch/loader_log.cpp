@@ -1,11 +1,11 @@
 #include "runtime/watch/loader_log.h"
 
-#include <charconv>
 #include <map>
 #include <optional>
 #include <set>
 
 #include "base/text/text.h"
+#include "runtime/watch/hex_text.h"
 
 namespace truewheel {
 namespace {
@@ -19,14 +19,6 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 
 std::string without_namespace(std::string_view name) {
   return std::string(name.substr(0, name.rfind(" [")));
-}
-
-uint64_t hex_after(std::string_view line, std::string_view label) {
-  uint64_t value = 0;
-  const size_t start = line.find(label);
-  if (start != std::string_view::npos)
-    std::from_chars(line.data() + start + label.size(), line.data() + line.size(), value, 16);
-  return value;
 }
 
 class LoaderLogReader {

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <climits>
 #include <csignal>
 #include <cstddef>
@@ -22,6 +21,7 @@
 #include "base/errors/error.h"
 #include "base/system/file.h"
 #include "base/text/text.h"
+#include "runtime/watch/hex_text.h"
 
 namespace truewheel {
 namespace {
@@ -79,13 +79,6 @@ std::string read_path_argument(pid_t task, uint64_t address) {
   return path;
 }
 
-uint64_t take_hex(std::string_view& line, char separator) {
-  const std::string_view digits = take_until(line, separator);
-  uint64_t value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
-  return value;
-}
-
 /// A line of `maps` reads "START-END RIGHTS OFFSET DEVICE INODE PATH". A file's first line has its base address.
 Fault locate_fault(pid_t task, int signal) {
   SyscallInfo info{};
@@ -93,8 +86,8 @@ Fault locate_fault(pid_t task, int signal) {
   const std::string maps = read_file_if_present(fmt::format("/proc/{}/maps", task)).value_or("");
   std::map<std::string_view, uint64_t> bases;
   for (std::string_view line : split_lines(maps)) {
-    const uint64_t start = take_hex(line, '-');
-    const uint64_t end = take_hex(line, ' ');
+    const uint64_t start = leading_hex(take_until(line, '-'));
+    const uint64_t end = leading_hex(take_until(line, ' '));
     const std::string_view file = line.substr(std::min(line.find('/'), line.size()));
     const uint64_t base = bases.emplace(file, start).first->second;
     if (start <= info.instruction_pointer && info.instruction_pointer < end) {
