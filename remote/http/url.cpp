@@ -15,7 +15,7 @@ using UrlHandle = std::unique_ptr<CURLU, void (*)(CURLU*)>;
 
 /// Sets an absolute address, or follows a link from the one the handle has.
 void move_to(const UrlHandle& handle, std::string_view link) {
-  const std::string escaped = percent_encode(trim(link), "!#$%&'()*+,/:;=?@[]");
+  const std::string escaped = escaped_link(trim(link));
   const CURLUcode code = curl_url_set(handle.get(), CURLUPART_URL, escaped.c_str(), CURLU_NON_SUPPORT_SCHEME);
   if (code == CURLUE_OK) return;
   // RHEL 9's libcurl has no words for these codes.
@@ -43,6 +43,10 @@ std::string part_of(const UrlHandle& handle, CURLUPart part, unsigned flags = 0)
 bool is_http_url(std::string_view text) {
   const std::string start = lowercase(text.substr(0, 8));
   return start.starts_with("http://") || start.starts_with("https://");
+}
+
+std::string escaped_link(std::string_view link) {
+  return percent_encode(link, "!#$%&'()*+,/:;=?@[]");
 }
 
 UrlParts parse_url(std::string_view url) {

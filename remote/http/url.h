@@ -11,6 +11,9 @@ namespace truewheel {
 /// Whether `text` starts with `http://` or `https://`, in any letter case.
 bool is_http_url(std::string_view text);
 
+/// With spaces and bytes that are not ASCII escaped, as a browser would send it.
+std::string escaped_link(std::string_view link);
+
 /// Escapes are left as they were written.
 struct UrlParts {
   std::string scheme;

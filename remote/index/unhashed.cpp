@@ -30,8 +30,7 @@ void require_whole_zip(const std::string& path, const std::string& name) {
   });
   if (!name.ends_with(".whl")) return;
   for (const ZipEntry& entry : zip.entries) {
-    const bool is_metadata = entry.name.ends_with(".dist-info/METADATA") && split(entry.name, '/').size() == 2;
-    if (is_metadata) require_metadata_of(Metadata(read_member(zip, entry)), name);
+    if (is_metadata_member(entry.name)) require_metadata_of(Metadata(read_member(zip, entry)), name);
   }
 }
 
@@ -61,6 +60,10 @@ void require_whole_tar(const std::string& path) {
 }
 
 }  // namespace
+
+bool is_metadata_member(const std::string& name) {
+  return name.ends_with(".dist-info/METADATA") && name.find('/') == name.rfind('/');
+}
 
 void require_whole_archive(const std::string& path, const std::string& name) {
   if (name.ends_with(".whl") || name.ends_with(".zip")) return require_whole_zip(path, name);

@@ -8,6 +8,9 @@
 
 namespace truewheel {
 
+/// Whether it is the wheel's own METADATA, and not that of a distribution which the wheel carries.
+bool is_metadata_member(const std::string& name);
+
 /// Reads the archive at `path` to its end. Fails unless it is whole, and of the kind and the release that `name` gives.
 void require_whole_archive(const std::string& path, const std::string& name);
 

@@ -124,7 +124,7 @@ std::vector<PagedFile> with_links_replaced(const IndexLayout& layout, const std:
 
 ProjectRecord earlier_record(const StoredIndex& index, const std::string& project,
                              const std::vector<std::string>& other_spellings, const PageCopies& copies) {
-  const std::string url = index.layout.url_of(index.layout.folder_of_project(project));
+  const std::string url = index.layout.url_of_project(project);
   std::optional<ProjectRecord> own = own_record(index, copies, url);
   const bool is_first = !own;
   ProjectRecord record = std::move(own).value_or(ProjectRecord());

@@ -99,9 +99,7 @@ std::optional<std::string> metadata_beside(const Store& store, const StoredFile&
 std::optional<std::string> metadata_within(const Store& store, const ObjectEntry& wheel) {
   const ObjectBytes bytes(store, wheel, least_directory_read);
   try {
-    const std::vector<ZipEntry> entries = find_zip_entries(bytes, [](const std::string& name) {
-      return name.ends_with(".dist-info/METADATA") && name.find('/') == name.rfind('/');
-    });
+    const std::vector<ZipEntry> entries = find_zip_entries(bytes, is_metadata_member);
     if (entries.size() != 1) fail("it has {} `METADATA` files", entries.size());
     if (entries.front().size > max_text_size) fail("its `METADATA` is over the limit of {} MiB", max_text_size >> 20);
     std::string text;

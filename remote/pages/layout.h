@@ -20,6 +20,7 @@ struct IndexLayout {
 
   std::string folder_of_project(const std::string& project) const { return pages_prefix + project + "/"; }
   std::string url_of(const std::string& key) const;
+  std::string url_of_project(const std::string& project) const { return url_of(folder_of_project(project)); }
   /// Relative, so that it holds at every address from which the bucket is served.
   std::string link_to(const std::string& key, const std::string& project) const;
   /// The project whose page lists the object; nothing for any other object.

@@ -8,12 +8,16 @@
 #include "remote/pages/root_page.h"
 
 namespace truewheel {
+namespace {
 
+/// The project whose page lists the wheel. Refuses a name that no installer would look for.
 std::string project_of_wheel(const std::string& wheel) {
   const std::optional<std::string> project = project_of_file(wheel);
   if (!project) refuse("no page can list `{}`: its project's name or its version is not valid", wheel);
   return *project;
 }
+
+}  // namespace
 
 LivePages::LivePages(const Store& store, const PageOptions& options) : index_(store, options) {
   require_usable_root_page(index_);
@@ -67,8 +71,7 @@ void LivePages::list(const std::string& wheel) {
 }
 
 void LivePages::print_plan(const std::string& wheel) const {
-  print_data(
-      fmt::format("would update {}\n", index_.layout.url_of(index_.layout.folder_of_project(project_of_wheel(wheel)))));
+  print_data(fmt::format("would update {}\n", index_.layout.url_of_project(project_of_wheel(wheel))));
 }
 
 void LivePages::warn_of_unhashed() const {

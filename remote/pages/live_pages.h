@@ -41,7 +41,4 @@ class LivePages {
   bool root_links_to_files_ = false;
 };
 
-/// The project whose page lists the wheel. Refuses a name that no installer would look for.
-std::string project_of_wheel(const std::string& wheel);
-
 }  // namespace truewheel

@@ -9,6 +9,7 @@
 #include "base/text/escapes.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "remote/http/url.h"
 #include "remote/index/selection.h"
 
 namespace truewheel {
@@ -28,7 +29,7 @@ Json json_of_hash(const ListedHash& hash) {
 
 Json json_of_file(const ListedFile& file) {
   Json entry{
-      {"filename", as_page_text(file.name)}, {"url", as_page_link(file.href)}, {"hashes", json_of_hash(file.hash)}};
+      {"filename", as_page_text(file.name)}, {"url", escaped_link(file.href)}, {"hashes", json_of_hash(file.hash)}};
   if (!file.requires_python.empty()) entry["requires-python"] = as_page_text(file.requires_python);
   // The old name is left out here: pip from 22.3 to 23.1 fails on it.
   if (file.metadata) entry["core-metadata"] = file.metadata->empty() ? Json(true) : json_of_hash(*file.metadata);
@@ -61,7 +62,7 @@ std::string anchor_of_file(const ListedFile& file) {
     // HTML reads a bare carriage return as a line feed.
     anchor += fmt::format(" {}=\"{}\"", name, replace_all(escape_markup(as_page_text(value)), "\r", "&#13;"));
   };
-  attribute("href", as_page_link(file.href) + (file.hash.empty() ? "" : "#" + file.hash.text()));
+  attribute("href", escaped_link(file.href) + (file.hash.empty() ? "" : "#" + file.hash.text()));
   if (!file.requires_python.empty()) attribute("data-requires-python", file.requires_python);
   if (file.metadata) {
     // The second is the name from before PEP 714, which is all that pip knows before 23.2.
@@ -74,10 +75,6 @@ std::string anchor_of_file(const ListedFile& file) {
   if (file.size) attribute("data-size", std::to_string(*file.size));
   if (!file.upload_time.empty()) attribute("data-upload-time", file.upload_time);
   return fmt::format("{}>{}</a><br>\n", anchor, escape_markup(as_page_text(file.name)));
-}
-
-std::string as_page_link(const std::string& href) {
-  return percent_encode(href, "!#$%&'()*+,/:;=?@[]");
 }
 
 std::string html_document(std::string_view title, std::string_view api_version, std::string_view anchors) {

@@ -53,8 +53,6 @@ ProjectRecord parse_project_record(std::string_view json, const std::string& url
 
 /// One line of HTML.
 std::string anchor_of_file(const ListedFile& file);
-/// With spaces and bytes that are not ASCII escaped, as a browser would send it.
-std::string as_page_link(const std::string& href);
 /// A whole HTML document around `anchors`.
 std::string html_document(std::string_view title, std::string_view api_version, std::string_view anchors);
 

@@ -54,7 +54,7 @@ RootListing parse_root_html(std::string_view html, const std::string& url) {
   RootListing listing;
   for_each_html_tag(html, [&](const HtmlTag& tag) {
     if (tag.name != "a" || !tag.attributes.contains("href")) return;
-    const std::string href = as_page_link(std::string(trim(tag.attributes.at("href"))));
+    const std::string href = escaped_link(trim(tag.attributes.at("href")));
     const std::string project = project_in_link(href);
     if (!project.empty()) listing.projects.insert(project);
     const std::string name = last_part_of_link(href);

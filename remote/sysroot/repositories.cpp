@@ -20,10 +20,14 @@ namespace {
 constexpr std::string_view index_location = "repodata/repomd.xml";
 constexpr uint64_t max_index_size = 16 << 20;
 
+std::string without_file_scheme(const std::string& address) {
+  constexpr std::string_view scheme = "file://";
+  return address.starts_with(scheme) ? percent_decode(address.substr(scheme.size())) : address;
+}
+
 /// People paste the address of `repomd.xml` or of its folder as often as the repository's own.
 std::string top_of_repository(const std::string& given, const Architecture& architecture) {
-  std::string address = replace_all(trim(given), "$basearch", architecture.name);
-  if (address.starts_with("file://")) address = percent_decode(address.substr(7));
+  std::string address = without_file_scheme(replace_all(trim(given), "$basearch", architecture.name));
   if (address.empty() || (has_text(address, "://") && !is_http_url(address))) {
     refuse("a repository is a folder or an HTTP or HTTPS address, not `{}`", address.substr(0, address.find("//")));
   }
@@ -70,8 +74,8 @@ std::optional<RepositoryIndex> read_index(const std::string& repository, bool ma
 }
 
 /// One spelling for an address or folder, with a final `/`.
-std::string comparable_address(std::string address) {
-  if (address.starts_with("file://")) address = percent_decode(address.substr(7));
+std::string comparable_address(const std::string& given) {
+  std::string address = without_file_scheme(given);
   if (is_http_url(address)) {
     address = percent_decode(url_without_login(address));
   } else if (!has_text(address, "://")) {
