@@ -8,7 +8,6 @@
 // from the first byte. RFC 9110, sections 13.1.5 and 14.
 #include "remote/http/download.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/errors/error.h"

@@ -1,7 +1,6 @@
 // https://docs.docker.com/reference/dockerfile/#arg
 #include "remote/index/dockerfile.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 

@@ -1,6 +1,5 @@
 #include "remote/index/html.h"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>

@@ -15,7 +15,6 @@
 #include "base/errors/error.h"
 #include "base/text/path_walk.h"
 #include "base/text/posix_path.h"
-#include "base/text/text.h"
 
 namespace truewheel {
 namespace {

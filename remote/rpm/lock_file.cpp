@@ -2,7 +2,6 @@
 
 #include "base/errors/error.h"
 #include "base/json/json.h"
-#include "base/system/file.h"
 #include "base/system/text_file.h"
 #include "base/text/text.h"
 

@@ -8,7 +8,6 @@
 #include "base/bytes/digest.h"
 #include "base/text/escapes.h"
 #include "base/text/text.h"
-#include "remote/http/url.h"
 
 namespace truewheel {
 namespace {

@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "base/bytes/digest.h"
-#include "base/log/log.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/elf/library_names.h"

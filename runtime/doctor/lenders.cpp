@@ -1,7 +1,5 @@
 #include "runtime/doctor/lenders.h"
 
-#include <algorithm>
-
 #include "base/text/text.h"
 #include "formats/python/marker.h"
 #include "formats/python/site_packages.h"

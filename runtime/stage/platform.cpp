@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/errors/error.h"
-#include "base/system/environment.h"
 #include "base/system/file.h"
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"

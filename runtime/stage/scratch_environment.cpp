@@ -5,7 +5,6 @@
 #include "base/errors/error.h"
 #include "base/system/file.h"
 #include "base/system/parallel.h"
-#include "base/system/scratch.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "formats/python/entry_points.h"

@@ -5,7 +5,6 @@
 #include "base/errors/error.h"
 #include "base/log/log.h"
 #include "base/system/environment.h"
-#include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "runtime/trial/held_paths.h"

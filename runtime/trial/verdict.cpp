@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 

@@ -1,7 +1,6 @@
 #include "runtime/watch/loader_log.h"
 
 #include <map>
-#include <optional>
 #include <set>
 
 #include "base/text/text.h"
