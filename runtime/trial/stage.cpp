@@ -34,6 +34,15 @@ void require_runnable_folder(const std::string& folder) {
     fail("`{}` cannot be on `PATH`, as it has a colon; set `TMPDIR` to another folder", folder_of(folder));
 }
 
+/// A command runs there, so otherwise it would seem to be Python that cannot start.
+void require_enterable_current_folder() {
+  try {
+    require_accessible(normal_path(absolute_path(".")));
+  } catch (const Error& error) {
+    refuse("the command runs in the current folder: {}; change to another", error.what());
+  }
+}
+
 /// Requirements that an installer would surely have met.
 std::vector<std::string> requirements_not_at_hand(const WheelContents& wheel,
                                                   const std::vector<Distribution>& at_hand) {
@@ -68,6 +77,7 @@ Platform platform_or_refusal(const WheelContents& wheel, const Target& target, c
 
 Stage::Stage(const TrialJob& trial_job) : job(trial_job), folder(real_path(scratch.path()).value_or(scratch.path())) {
   require_runnable_folder(folder);
+  if (!job.command.empty()) require_enterable_current_folder();
   const Wheel archive = Wheel::open(job.wheel);
   Scan scan = scan_wheel(archive, ScanDepth::small_binaries);
   scan.require_intact();

@@ -15,7 +15,7 @@ from support.install import install
 from support.repairs import new_folder
 from support.tool import TRUEWHEEL, run, started, truewheel
 from support.trials import BOTH_WAYS, at_import, plugin, tried, wheel_running
-from support.unprivileged import bound_truewheel
+from support.unprivileged import BOUND_BY_MODES, bound_truewheel, with_mode
 from support.wheels import data_range, make_wheel, read_member
 
 both_ways = pytest.mark.parametrize("way", BOTH_WAYS, ids=["hidden", "watched"])
@@ -288,3 +288,21 @@ def test_a_damaged_member_is_named(tmp_path):
 @pytest.mark.slow
 def test_a_hang_is_found_with_no_limit_given(tmp_path):
     assert "no headway for 60 seconds" in tried(wheel_running(tmp_path, "for (;;) usleep(9);"), verdict="hung").said
+
+
+@both_ways
+def test_a_current_folder_that_cannot_be_entered_is_named(tmp_path, way):
+    wheel, closed = wheel_running(tmp_path, ""), new_folder(tmp_path)
+    words = ["try", wheel, "--python", sys.executable, *way]
+    with with_mode(closed, 0o700):  # It is closed from within, since only root could enter it afterwards.
+        closing = [
+            "sh",
+            "-c",
+            'chmod 700 "$0" && cd "$0" && chmod 0 . && exec "$@"',
+            closed,
+            *BOUND_BY_MODES,
+            TRUEWHEEL,
+        ]
+        run(*closing, *words)
+        error = run(*closing, *words, "--", "python", "-c", "import demo", status=2).stderr
+    assert f"current folder: cannot read `{closed}`: Permission denied" in error
