@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/link_graph.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/detail/linker.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/detail/tool.cmake")
 
 #[=[

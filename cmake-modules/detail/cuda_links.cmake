@@ -9,7 +9,7 @@
 # The libraries are carried from each word to the targets that use it, so the work grows with the size of the project
 # and not with its square.
 include_guard(GLOBAL)
-include("${CMAKE_CURRENT_LIST_DIR}/gpu_archs.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/link_graph.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/link_items.cmake")
 
 # The libraries of the driver, and those of the wheels in `folder`, that one word of a link line names.
@@ -109,16 +109,9 @@ endfunction()
 # Sets `out` to the targets that link some CUDA library, and their property _TRUEWHEEL_CUDA_LIBRARIES to those
 # libraries. `folder` holds the links to the wheels' libraries; with a toolkit it is "", and only the driver is found.
 function(_truewheel_find_cuda_links out folder)
-  _truewheel_targets_below(targets "${CMAKE_SOURCE_DIR}")
-  set(linked "")
-  set(pending "")
-  foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
-    if(type MATCHES "^(SHARED_LIBRARY|MODULE_LIBRARY|EXECUTABLE)$")
-      list(APPEND linked ${target})
-      list(APPEND pending "link of ${target}")
-    endif()
-  endforeach()
+  _truewheel_targets_of_type(linked "SHARED_LIBRARY|MODULE_LIBRARY|EXECUTABLE")
+  set(pending "${linked}")
+  list(TRANSFORM pending PREPEND "link of ")
 
   # Downwards: who uses each word. Words can hold any text, so variables are named by their hashes.
   set(libraries "")

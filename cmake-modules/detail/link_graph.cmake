@@ -1,6 +1,28 @@
-# What goes into the link of a target: the project's static libraries, and the linker itself.
+# The project's targets, and what goes into the link of each.
 include_guard(GLOBAL)
-include("${CMAKE_CURRENT_LIST_DIR}/arguments.cmake")
+
+function(_truewheel_targets_below out directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _truewheel_targets_below(more "${child}")
+    list(APPEND targets ${more})
+  endforeach()
+  set(${out} "${targets}" PARENT_SCOPE)
+endfunction()
+
+# The project's targets whose TYPE is one of `types`, which has `|` between them.
+function(_truewheel_targets_of_type out types)
+  _truewheel_targets_below(targets "${CMAKE_SOURCE_DIR}")
+  set(chosen "")
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(${types})$")
+      list(APPEND chosen ${target})
+    endif()
+  endforeach()
+  set(${out} "${chosen}" PARENT_SCOPE)
+endfunction()
 
 # `target` and every target whose code or link options may reach its link. Generator expressions cannot be evaluated
 # yet, so any word in one that names a target counts.
@@ -38,94 +60,32 @@ function(_truewheel_target_variable out target name)
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
 
-# The flags on the link line of `target` that choose a linker, in the order of that line.
-function(_truewheel_linker_choosers out target language closure)
-  get_target_property(type ${target} TYPE)
-  string(REGEX REPLACE "(_LIBRARY|CUTABLE)$" "" kind "${type}")
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
-  set(words "")
-  foreach(
-    name
-    IN
-    ITEMS
-      CMAKE_${language}_COMPILER_ARG1
-      CMAKE_${language}_FLAGS
-      CMAKE_${language}_FLAGS_${config}
-      CMAKE_${kind}_LINKER_FLAGS
-      CMAKE_${kind}_LINKER_FLAGS_${config}
-  )
-    _truewheel_target_variable(text ${target} ${name})
-    separate_arguments(more UNIX_COMMAND "${text}")
-    list(APPEND words ${more})
-  endforeach()
-  get_property(text TARGET ${target} PROPERTY LINK_FLAGS)
-  separate_arguments(link_flags UNIX_COMMAND "${text}")
-  get_property(options TARGET ${target} PROPERTY LINK_OPTIONS)
-  get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
-  list(APPEND words ${link_flags} ${options})
-  list(POP_FRONT closure)
-  foreach(dependency IN LISTS closure)
-    get_property(options TARGET ${dependency} PROPERTY INTERFACE_LINK_OPTIONS)
-    list(APPEND words ${options})
-  endforeach()
-  get_property(linker_type TARGET ${target} PROPERTY LINKER_TYPE)
-  if(linker_type AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.29)
-    _truewheel_target_variable(options ${target} CMAKE_${language}_USING_LINKER_${linker_type})
-    list(APPEND words ${options})
+function(_truewheel_compiles_language out target language)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(binary_folder ${target} BINARY_DIR)
+  get_directory_property(extensions DIRECTORY "${binary_folder}" DEFINITION CMAKE_${language}_SOURCE_FILE_EXTENSIONS)
+  set(${out} FALSE PARENT_SCOPE)
+  if(NOT extensions)
+    return()
   endif()
-  list(APPEND words ${libraries})
-
-  if("${words}" MATCHES "\\$<[^;]*(-fuse-ld=|--ld-path=)" OR linker_type MATCHES "\\$<")
-    _truewheel_message(
-      FATAL_ERROR
-      "truewheel_prioritize_text: a generator expression chooses the linker of `${target}`; name it with LINKER"
-    )
-  endif()
-  string(REGEX REPLACE "(^|;)(-B|--target|-target);" "\\1\\2=" words "${words}")
-  list(TRANSFORM words REPLACE "^(SHELL:)?(-B=|-B)" "-B")
-  list(TRANSFORM words REPLACE "^(SHELL:)?-target=" "--target=")
-  list(TRANSFORM words REPLACE "^SHELL:(-fuse-ld=)" "\\1")
-  list(FILTER words INCLUDE REGEX "^(-fuse-ld=|--ld-path=|-B|--target=|--gcc-toolchain=)")
-  set(${out} "${words}" PARENT_SCOPE)
-endfunction()
-
-# Sets `out` to bfd, lld, gold or mold, or to the first line that an unknown linker says of itself. The compiler is
-# asked, because `ld` on PATH is the build machine's and a flag or a symlink can put any linker behind that name.
-function(_truewheel_identify_linker out target closure)
-  foreach(language IN ITEMS CXX C Fortran)
-    _truewheel_target_variable(compiler ${target} CMAKE_${language}_COMPILER)
-    _truewheel_target_variable(loaded ${target} CMAKE_${language}_COMPILER_LOADED)
-    if(loaded)
-      _truewheel_linker_choosers(flags ${target} ${language} "${closure}")
-      _truewheel_target_variable(triple ${target} CMAKE_${language}_COMPILER_TARGET)
-      if(triple AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
-        list(PREPEND flags "--target=${triple}")
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  _truewheel_link_closure(linked ${target})
+  foreach(library IN LISTS linked)
+    get_property(lent TARGET ${library} PROPERTY INTERFACE_SOURCES)
+    list(APPEND sources ${lent})
+  endforeach()
+  foreach(source IN LISTS sources)
+    set(given "")
+    if(NOT source MATCHES "\\$<|>$")
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
+      if(EXISTS "${source}")
+        get_source_file_property(given "${source}" TARGET_DIRECTORY ${target} LANGUAGE)
       endif()
-      _truewheel_target_variable(first_argument ${target} CMAKE_${language}_COMPILER_ARG1)
-      separate_arguments(first_argument UNIX_COMMAND "${first_argument}")
-      break()
+    endif()
+    string(REGEX REPLACE "^.*\\.|>+$" "" extension "${source}")
+    if(given STREQUAL language OR (NOT given AND extension IN_LIST extensions))
+      set(${out} TRUE PARENT_SCOPE)
+      return()
     endif()
   endforeach()
-  if(NOT loaded)
-    _truewheel_message(FATAL_ERROR "truewheel_prioritize_text: enable C or CXX, or name the linker with LINKER")
-  endif()
-  execute_process(
-    COMMAND "${CMAKE_COMMAND}" -E env LC_ALL=C ${compiler} ${first_argument} ${flags} -nostdlib -shared -Wl,--version
-    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}/CMakeFiles"
-    OUTPUT_VARIABLE version
-    ERROR_VARIABLE errors
-  )
-  # lld and mold say that they are compatible with GNU ld, so they are tested first.
-  if(version MATCHES "(^|\n)mold ")
-    set(linker mold)
-  elseif(version MATCHES "LLD ")
-    set(linker lld)
-  elseif(version MATCHES "(^|\n)GNU gold ")
-    set(linker gold)
-  elseif(version MATCHES "(^|\n)GNU ld ")
-    set(linker bfd)
-  else()
-    string(STRIP "${version}\n${errors}" linker)
-  endif()
-  set(${out} "${linker}" PARENT_SCOPE)
 endfunction()
