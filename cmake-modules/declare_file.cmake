@@ -5,10 +5,21 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
 truewheel_declare_file(SOURCE <file-or-folder> DESTINATION <path> [EXECUTABLE] [GPU_ARCHS <target>...]
                        [INCLUDE <glob>...] [EXCLUDE <glob>...] [VARIABLE <name>] [COMPONENT <install-component>])
 
-Declares a program or data that the wheel must carry. The configure stops unless it is there and, if it is a program or
-library, built for the target's architecture. CMake installs it, and a repair requires it. DESTINATION is the whole
-new path, name included. With GPU_ARCHS, INCLUDE or EXCLUDE, the repair copies the folder instead, and keeps only
-those targets' kernels and the files that the globs choose. The repaired package sets VARIABLE to the installed path.
+Declares a program or data that the wheel must carry: a `[[file]]` of the manifest. CMake installs it, and a repair
+requires it. The configure stops if it is missing, holds a binary of another architecture, or is a folder with a link
+that leads out of it.
+
+  SOURCE       A file, or a folder with all that is in it. CMAKE_SYSROOT is searched as `repair --sysroot` is.
+  DESTINATION  The whole new path, name included, relative to the install prefix.
+  EXECUTABLE   Sets the execute bit, which `check` then requires.
+  GPU_ARCHS    The AMD targets whose kernels are kept. Files that name no target are kept too.
+  INCLUDE      Globs of the paths to take, below the folder. One that matches nothing stops the repair.
+  EXCLUDE      Globs of the paths to leave, likewise. It wins over INCLUDE.
+  VARIABLE     An environment variable that importing the repaired package sets to the installed path.
+  COMPONENT    The component that is given to install().
+
+With GPU_ARCHS, INCLUDE or EXCLUDE, CMake installs nothing and the repair makes the copy. A path may not hold `"`, `\`,
+`;`, or a `$` before `{` or `<`, which install() would run as code.
 
   truewheel_declare_file(SOURCE ${TrueWheel_CUDA_ptxas_EXECUTABLE} DESTINATION pkg/bin/ptxas EXECUTABLE)
 #]=]

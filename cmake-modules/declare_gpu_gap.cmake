@@ -5,8 +5,12 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/gpu_archs.cmake")
 #[=[
 truewheel_declare_gpu_gap(MEMBERS <glob>... [BUILT_FOR <target>...] [CONTAINERS <count>] [GPU_ARCHS <gpu>...])
 
-Declares GPU code that is meant to lack some of the promised GPUs: all of them, unless GPU_ARCHS says which.
-BUILT_FOR narrows it to the code with those targets, and CONTAINERS says how many source files that is.
+Declares GPU code that is meant to lack some of the promised GPUs: a `[[gpu-gap]]` of the manifest.
+
+  MEMBERS     Globs of the wheel's files that have such code.
+  BUILT_FOR   Only the code whose targets are all among these, such as `sm_90a compute_90a`. By default all of it.
+  CONTAINERS  The most source files' code that is excused in one member. With more, none is. By default any number.
+  GPU_ARCHS   The GPUs that it may lack. By default all of them.
 
   truewheel_declare_gpu_gap(MEMBERS pkg/_ops*.so BUILT_FOR sm_90a CONTAINERS 2 GPU_ARCHS 80 86)
 #]=]

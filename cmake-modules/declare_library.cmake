@@ -5,9 +5,21 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
 truewheel_declare_library(<name> SONAME <soname> [ALIASES <name>...] [NEEDED_BY <glob>...] [SEARCH <folder>...]
                           [HEADER <header>] [OPTIONAL] [RENAME] [PRELOAD])
 
-Declares a shared library that the wheel must carry, whether it is linked or only opened at run time. The configure
-stops unless it is there for the target's architecture. Gives the target `TrueWheel::<name>`, with the folder of
-HEADER as its include path, and sets `TrueWheel_<name>_FOUND`. With PRELOAD, importing the repaired package loads it.
+Declares a shared library that the wheel must carry, whether it is linked or only opened at run time: a `[[library]]` of
+the manifest. The configure stops unless it is there for the target's architecture. Gives the target
+`TrueWheel::<name>`, and sets `TrueWheel_<name>_FOUND`. glibc, libpython and NVIDIA's driver cannot be declared.
+
+  SONAME     The file name to search for. A bare one, such as `libx.so`, also takes a versioned file from the folders
+             that come before the loader's.
+  ALIASES    Other names that `dlopen` asks for. Each is a full copy in the wheel.
+  NEEDED_BY  Globs of the wheel's members that get a search path to it.
+  SEARCH     Folders to try first. Then come CMAKE_LIBRARY_PATH, the library folders of CMAKE_PREFIX_PATH and
+             CMAKE_FIND_ROOT_PATH, and those of the loader, inside CMAKE_SYSROOT if that is set. The manifest records
+             where it was found, so that the repair bundles the file that was linked.
+  HEADER     A header that must be found too. Its folder becomes the target's include path.
+  OPTIONAL   A miss only sets `TrueWheel_<name>_FOUND` to false, and makes no target.
+  RENAME     The bundled copy gets a hash in its name. Aliases keep theirs.
+  PRELOAD    Importing the repaired package loads it, so that Python code can open it by name.
 
   truewheel_declare_library(numa SONAME libnuma.so.1 ALIASES libnuma.so HEADER numa.h)
   target_link_libraries(ext PRIVATE TrueWheel::numa)

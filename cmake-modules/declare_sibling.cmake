@@ -4,8 +4,13 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
 #[=[
 truewheel_declare_sibling(<distribution> DIRECTORY <folder> LIBRARIES <soname>... [VIA <requirement>])
 
-Declares libraries that another wheel supplies: they get a search path, and are not bundled. DIRECTORY is relative to
-site-packages. truewheel_find_cuda and truewheel_find_rocm declare the wheels that they use.
+Declares libraries that another wheel supplies: a `[[sibling]]` of the manifest. They get a search path, and are not
+bundled. truewheel_find_cuda and truewheel_find_rocm declare the wheels that they use.
+
+  <distribution>  The wheel that has them. The project must require it, or VIA.
+  DIRECTORY       Their folder, relative to site-packages.
+  LIBRARIES       Their names, or globs.
+  VIA             A requirement of the project that brings that wheel, such as `cuda-toolkit[cudart]`.
 
   truewheel_declare_sibling(torch DIRECTORY torch/lib LIBRARIES libc10.so libtorch.so libtorch_cpu.so)
 #]=]

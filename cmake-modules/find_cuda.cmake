@@ -8,9 +8,37 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/sdk_targets.cmake")
 truewheel_find_cuda([REQUIRED] [QUIET] [GLOBAL] [VERSION <major>[.<minor>]] [VIA <requirement>]
                     [COMPONENTS <component>...])
 
-Finds CUDA in a toolkit or in pip wheels, and gives the `CUDA::` targets and `CUDAToolkit_*` variables of CMake's own
-module, with targets for NCCL, cuDNN and the other components that it lacks. The wheels that hold COMPONENTS become
-siblings in the manifest; VIA is the requirement of the project that brings them.
+Finds CUDA in a toolkit or in pip wheels, never in both. One build uses one CUDA, and later calls of
+find_package(CUDAToolkit) get the same. To have nvcc from a wheel (CUDA 13 and later), ask for it before
+enable_language(CUDA) or find_package(Torch).
+
+  REQUIRED    A miss stops the configure. Otherwise it is reported, and the `_FOUND` variables are false.
+  QUIET       Reports neither a miss nor what was found. Warnings are still given.
+  GLOBAL      The targets can be seen in every directory.
+  VERSION     That major, and at least that minor. By default TRUEWHEEL_CUDA_VERSION, or else the major of an installed
+              torch. Without those it is needed where the wheels of two majors are installed.
+  VIA         The entry of the project's `dependencies` that brings the wheels. By default `cuda-toolkit[<extra>]`, or
+              each wheel by its own name.
+  COMPONENTS  What the project uses; `cudart` by default. List every library that is linked: only the wheels of these
+              become siblings in the manifest. An unknown name prints those that are known.
+
+It gives the `CUDA::` targets and `CUDAToolkit_*` variables of CMake's own module, and a target for each component that
+the module lacks, such as `CUDA::nccl` and `CUDA::ptxas`. Without a driver, `CUDA::cuda_driver` is a generated stub. It
+also sets `TrueWheel_CUDA_` followed by:
+
+  FOUND, VERSION          Whether CUDA was found, and its version.
+  LAYOUT                  `wheels` or `toolkit`.
+  HOME                    A tree of links in the build folder that serves as CUDA_HOME.
+  <component>_FOUND       True for each usable component, asked for or not.
+  <component>_EXECUTABLE  The path of `nvcc` or `ptxas`.
+
+These steer the search. Each is a CMake variable or, failing that, an environment variable:
+
+  TRUEWHEEL_CUDA_FROM_WHEELS  AUTO, the default, takes a toolkit that suits torch if there is one. ON takes only wheels,
+                              and OFF never does.
+  TRUEWHEEL_CUDA_DRIVER       libcuda.so.1 or its folder; `stub` ignores the machine's driver.
+  TRUEWHEEL_SITE_PACKAGES     Folders to find wheels in. By default `sys.path` of Python_EXECUTABLE, or of `python3`.
+  CUDAToolkit_ROOT            The toolkit to use.
 
   truewheel_find_cuda(REQUIRED COMPONENTS cudart cublas nccl)
   target_link_libraries(ext PRIVATE CUDA::cudart CUDA::cublas CUDA::nccl)

@@ -6,8 +6,34 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/sdk_targets.cmake")
 truewheel_find_rocm([REQUIRED] [QUIET] [GLOBAL] [VERSION <major>[.<minor>]] [VIA <requirement>]
                     [COMPONENTS <component>...])
 
-Finds ROCm in a native install or in TheRock's wheels, and gives a target `ROCm::<component>` for host code. The
-install joins CMAKE_PREFIX_PATH, so that ROCm's own packages, such as `hip`, are found in the same place.
+Finds ROCm in a native install or in TheRock's wheels, and gives a target `ROCm::<component>` for host code. The install
+joins CMAKE_PREFIX_PATH, so that ROCm's own packages, such as `hip`, are found in the same place. It does not set up the
+HIP language.
+
+  REQUIRED    A miss stops the configure. Otherwise it is reported, and the `_FOUND` variables are false.
+  QUIET       Reports neither a miss nor what was found. Warnings are still given.
+  GLOBAL      The targets can be seen in every directory.
+  VERSION     That major, and at least that minor. By default TRUEWHEEL_ROCM_VERSION.
+  VIA         The entry of the project's `dependencies` that brings the wheels. By default `rocm`, with the extra that
+              has each.
+  COMPONENTS  What the project uses; `hip` by default. The wheels of these become siblings in the manifest. An unknown
+              name prints those that are known.
+
+It sets `TrueWheel_ROCM_` followed by:
+
+  FOUND, VERSION          Whether ROCm was found, and its version.
+  LAYOUT                  `wheels`, `classic`, `therock` or `system`.
+  HOME                    A tree of links in the build folder that serves as ROCM_HOME.
+  GPU_TARGETS             The GPUs that the installed kernel libraries were built for.
+  <component>_FOUND       True for each usable component, asked for or not.
+  <component>_EXECUTABLE  The path of `hipcc`.
+
+These steer the search. Each is a CMake variable or, failing that, an environment variable:
+
+  TRUEWHEEL_ROCM_FROM_WHEELS  AUTO, the default, takes a native install if there is one. ON takes only wheels, and OFF
+                              never does.
+  TRUEWHEEL_SITE_PACKAGES     As for truewheel_find_cuda.
+  ROCM_PATH                   The native install to use.
 
   truewheel_find_rocm(REQUIRED COMPONENTS hip rocblas)
   target_link_libraries(ext PRIVATE ROCm::hip ROCm::rocblas)

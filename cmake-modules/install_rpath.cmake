@@ -5,8 +5,12 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/declarations.cmake")
 #[=[
 truewheel_install_rpath(<target>... DESTINATION <folder> [DIRECTORIES <folder>...])
 
-Gives the installed targets search paths that start at `$ORIGIN` and reach every sibling wheel of the project.
-DESTINATION is the one given to install(TARGETS). DIRECTORIES are further folders, relative to site-packages.
+Adds to INSTALL_RPATH a path from `$ORIGIN` to every sibling wheel of the project, later ones too, so that the package
+works before any repair. The paths are written as DT_RPATH, which also serves what the libraries open later.
+
+  <target>     A shared library, module or executable that this project links.
+  DESTINATION  The one given to install(TARGETS). scikit-build-core's `wheel.install-dir` is allowed for.
+  DIRECTORIES  Further folders to reach, relative to site-packages.
 
   install(TARGETS ext DESTINATION pkg)
   truewheel_install_rpath(ext DESTINATION pkg DIRECTORIES pkg/lib)

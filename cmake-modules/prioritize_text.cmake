@@ -6,10 +6,21 @@ include("${CMAKE_CURRENT_LIST_DIR}/detail/tool.cmake")
 #[=[
 truewheel_prioritize_text(TARGETS <target>... SYMBOLS <file> [MIN_PLACED <share>] [LINKER bfd|lld|gold])
 
-Places the functions that the file lists, one symbol to a line, side by side and in that order in each target. The
-build reports how many were placed in any of the targets. It warns if that is under half, and fails if it is none, or
-under MIN_PLACED, such as 80%. It acts when TRUEWHEEL_PRIORITIZED_TEXT is ON, which is the default for Linux on
-aarch64. LINKER is needed only when a generator expression chooses the linker.
+Places the listed functions side by side, in the list's order. It acts when TRUEWHEEL_PRIORITIZED_TEXT, a CMake or an
+environment variable, is ON. AUTO, the default, is on for Linux on aarch64.
+
+  TARGETS     Shared libraries, modules or executables. They, and the project's static and object libraries that they
+              link, are compiled with `-ffunction-sections`; an imported archive must have been. On aarch64 their
+              segments are aligned to 64 KiB.
+  SYMBOLS     A file with one mangled symbol to a line and `#` comments, as `truewheel sdk hot-symbols` prints it. It
+              must exist when CMake configures, and editing it relinks.
+  MIN_PLACED  The build fails if less of the list was placed in the targets together. `80%`, `80` and `0.8` are the
+              same. Whatever it is, none placed is an error, and under half is a warning.
+  LINKER      Needed only when a generator expression chooses the linker. mold is refused.
+
+The count is read from `truewheel/text/<target>.map` in the build folder, whose `-Map` replaces one of the project's
+own. `truewheel -v sdk placed <file> <map>` names the functions that were not placed. The build folder may not hold a
+comma.
 
   truewheel_prioritize_text(TARGETS ext SYMBOLS hot.txt)
 #]=]

@@ -8,9 +8,23 @@ truewheel_write_manifest([<file>] [PROFILE <name>] [LIB_DIR <folder>] [KEEP_NAME
                          [OPTIONAL_MEMBERS <glob>...] [GPU_ARCHS <gpu>... | NO_GPU_ARCHS] [MAX_SIZE <size>])
 
 Writes all of the project's declarations, later ones too, as the manifest that `truewheel repair --manifest` takes.
-The file defaults to TRUEWHEEL_MANIFEST, which lets it outlive a temporary build folder, and then to truewheel.toml in
-the build folder. When TRUEWHEEL_MANIFEST is set, that file is written too, even if this function is never called.
-The promised GPUs default to those that all of the project's CUDA or HIP libraries are compiled for.
+
+  <file>            Relative to the current build folder. By default TRUEWHEEL_MANIFEST, and then truewheel.toml in the
+                    top build folder. A file that this function did not write is never replaced.
+  PROFILE           A profile to extend.
+  LIB_DIR           The folder in the wheel for bundled libraries; `<name>.libs` by default.
+  KEEP_NAMES        Bundled libraries get no hash in their names: `rename = false`.
+  EXCLUDE           Globs of libraries that the user's system supplies.
+  OPTIONAL_MEMBERS  Globs of members that are loaded only on request, whose unmet needs are warnings.
+  GPU_ARCHS         The GPUs that the wheel promises. By default those that all of the project's CUDA or HIP libraries
+                    are compiled for, as detail/gpu_archs.cmake explains. Only with that default may the wheel turn out
+                    to have no GPU code.
+  NO_GPU_ARCHS      Promises no GPU.
+  MAX_SIZE          The most that the wheel's file may weigh, such as `100MB` or `2GiB`.
+
+TRUEWHEEL_MANIFEST is a CMake or an environment variable, relative to the top source folder, and lets the manifest
+outlive a temporary build folder. When it is set and anything was declared, that file is always written: beside a
+<file>, with the options of the last call, and also when there is no call.
 
   truewheel_write_manifest(EXCLUDE libmpi.so.40)
 #]=]
