@@ -1,3 +1,8 @@
+// Brings the list of an index's projects in line with their pages, and keeps what other tools have put on it.
+//
+// A run may know of only some projects, so a name leaves the list only when its own page has been read and has no
+// links. After `publish demo-1.0-*.whl`, a list of `demo/`, `old/` and `cu128/` that another tool wrote loses `old/` if
+// that folder has no page, and keeps `cu128/`, which is an index of its own.
 #pragma once
 
 #include <map>

@@ -1,3 +1,8 @@
+// Writes one object to a store.
+//
+// A failed reply does not show that the write failed. If the reply to a PUT with `If-None-Match: *` is lost, the next
+// try meets the object that the first one made, and gets 412. So `upload_object` goes by what the store then holds: an
+// object of the size and checksum that were sent is a success, and any other is someone else's.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,12 @@
+// Each need is judged by the answer that the loader gave it:
+//
+//   a library                            it may lack a version, or `LD_LIBRARY_PATH` may have put it before another
+//   a file that cannot be loaded         `unloadable`
+//   none, and it is NVIDIA's driver      `driver-absent`
+//   none, but one is installed           `library-unreachable`, unless something may have loaded it by then
+//   none                                 `library-missing`, unless a distribution whose files are not known may have it
+//
+// A failure is an error only if it stops something essential (see loading/essential.h), and is otherwise a note.
 #include "runtime/doctor/load_audit.h"
 
 #include <algorithm>

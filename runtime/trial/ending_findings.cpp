@@ -1,3 +1,6 @@
+// An import or a command that did not pass is an error, unless `excuse_for` has a reason to make it a warning. Only a
+// module that the package does not load by itself can have one: where `demo` imports and `demo._avx512` meets an
+// illegal instruction, the trial passes.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -2,8 +2,7 @@
 //
 // 1. Away: with the machine hidden, and `LD_LIBRARY_PATH` cleared. This run decides whether the wheel works.
 // 2. At home, only if the first failed or sought something that the machine has. It shows all that the wheel would
-// take,
-//    where the first stopped at one thing.
+//    take, where the first stopped at one thing.
 // 3. Away again, only if the second passed and used files that are not the wheel's concern, such as the plugins of an
 //    excluded library. Those are then shown, and this run takes the place of the first.
 #pragma once

@@ -1,3 +1,10 @@
+// What a library from outside costs, by whose concern it is:
+//
+//   the wheel's, and it was loaded                 an error
+//   the wheel's, and hidden or off the path        an error if the run failed, and else a warning
+//   the wheel's, and nowhere on this machine       a note; after a failure a warning, or an error if it is linked
+//   optional, or another distribution's            a note
+//   one that users have                            nothing, or a warning if a member links it and it is absent
 #include <fmt/core.h>
 
 #include <algorithm>
