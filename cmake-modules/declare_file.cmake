@@ -21,6 +21,8 @@ that leads out of it.
 With GPU_ARCHS, INCLUDE or EXCLUDE, CMake installs nothing and the repair makes the copy. A path may not hold `"`, `\`,
 `;`, or a `$` before `{` or `<`, which install() would run as code.
 
+For example:
+
   truewheel_declare_file(SOURCE ${TrueWheel_CUDA_ptxas_EXECUTABLE} DESTINATION pkg/bin/ptxas EXECUTABLE)
 #]=]
 function(truewheel_declare_file)

@@ -12,6 +12,8 @@ Declares GPU code that is meant to lack some of the promised GPUs: a `[[gpu-gap]
   CONTAINERS  The most source files' code that is excused in one member. With more, none is. By default any number.
   GPU_ARCHS   The GPUs that it may lack. By default all of them.
 
+For example:
+
   truewheel_declare_gpu_gap(MEMBERS pkg/_ops*.so BUILT_FOR sm_90a CONTAINERS 2 GPU_ARCHS 80 86)
 #]=]
 function(truewheel_declare_gpu_gap)

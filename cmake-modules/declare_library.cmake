@@ -21,6 +21,8 @@ the manifest. The configure stops unless it is there for the target's architectu
   RENAME     The bundled copy gets a hash in its name. Aliases keep theirs.
   PRELOAD    Importing the repaired package loads it, so that Python code can open it by name.
 
+For example:
+
   truewheel_declare_library(numa SONAME libnuma.so.1 ALIASES libnuma.so HEADER numa.h)
   target_link_libraries(ext PRIVATE TrueWheel::numa)
 #]=]

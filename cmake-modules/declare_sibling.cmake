@@ -12,6 +12,8 @@ bundled. truewheel_find_cuda and truewheel_find_rocm declare the wheels that the
   LIBRARIES       Their names, or globs.
   VIA             A requirement of the project that brings that wheel, such as `cuda-toolkit[cudart]`.
 
+For example:
+
   truewheel_declare_sibling(torch DIRECTORY torch/lib LIBRARIES libc10.so libtorch.so libtorch_cpu.so)
 #]=]
 function(truewheel_declare_sibling distribution)

@@ -40,6 +40,8 @@ These steer the search. Each is a CMake variable or, failing that, an environmen
   TRUEWHEEL_SITE_PACKAGES     Folders to find wheels in. By default `sys.path` of Python_EXECUTABLE, or of `python3`.
   CUDAToolkit_ROOT            The toolkit to use.
 
+For example:
+
   truewheel_find_cuda(REQUIRED COMPONENTS cudart cublas nccl)
   target_link_libraries(ext PRIVATE CUDA::cudart CUDA::cublas CUDA::nccl)
 #]=]

@@ -35,6 +35,8 @@ These steer the search. Each is a CMake variable or, failing that, an environmen
   TRUEWHEEL_SITE_PACKAGES     As for truewheel_find_cuda.
   ROCM_PATH                   The native install to use.
 
+For example:
+
   truewheel_find_rocm(REQUIRED COMPONENTS hip rocblas)
   target_link_libraries(ext PRIVATE ROCm::hip ROCm::rocblas)
 #]=]

@@ -12,6 +12,8 @@ works before any repair. The paths are written as DT_RPATH, which also serves wh
   DESTINATION  The one given to install(TARGETS). scikit-build-core's `wheel.install-dir` is allowed for.
   DIRECTORIES  Further folders to reach, relative to site-packages.
 
+For example:
+
   install(TARGETS ext DESTINATION pkg)
   truewheel_install_rpath(ext DESTINATION pkg DIRECTORIES pkg/lib)
 #]=]

@@ -22,6 +22,8 @@ The count is read from `truewheel/text/<target>.map` in the build folder, whose 
 own. `truewheel -v sdk placed <file> <map>` names the functions that were not placed. The build folder may not hold a
 comma.
 
+For example:
+
   truewheel_prioritize_text(TARGETS ext SYMBOLS hot.txt)
 #]=]
 function(truewheel_prioritize_text)

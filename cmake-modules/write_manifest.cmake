@@ -26,6 +26,8 @@ TRUEWHEEL_MANIFEST is a CMake or an environment variable, relative to the top so
 outlive a temporary build folder. When it is set and anything was declared, that file is always written: beside a
 <file>, with the options of the last call, and also when there is no call.
 
+For example:
+
   truewheel_write_manifest(EXCLUDE libmpi.so.40)
 #]=]
 function(truewheel_write_manifest)
