@@ -294,15 +294,10 @@ def test_a_hang_is_found_with_no_limit_given(tmp_path):
 def test_a_current_folder_that_cannot_be_entered_is_named(tmp_path, way):
     wheel, closed = wheel_running(tmp_path, ""), new_folder(tmp_path)
     words = ["try", wheel, "--python", sys.executable, *way]
-    with with_mode(closed, 0o700):  # It is closed from within, since only root could enter it afterwards.
-        closing = [
-            "sh",
-            "-c",
-            'chmod 700 "$0" && cd "$0" && chmod 0 . && exec "$@"',
-            closed,
-            *BOUND_BY_MODES,
-            TRUEWHEEL,
-        ]
+    # It is closed from within, since only root could enter it afterwards.
+    script = 'chmod 700 "$0" && cd "$0" && chmod 0 . && exec "$@"'
+    closing = ["sh", "-c", script, closed, *BOUND_BY_MODES, TRUEWHEEL]
+    with with_mode(closed, 0o700):
         run(*closing, *words)
         error = run(*closing, *words, "--", "python", "-c", "import demo", status=2).stderr
     assert f"current folder: cannot read `{closed}`: Permission denied" in error
