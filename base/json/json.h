@@ -12,6 +12,10 @@ using Json = nlohmann::ordered_json;
 /// characters that would steer a terminal are escaped.
 std::string json_text(const Json& value);
 
+inline Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 /// Fails on text that is not JSON or nests deeper than any real document.
 Json parse_json(std::string_view text);
 

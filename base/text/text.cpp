@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
 
 #include "base/text/utf8.h"
 
@@ -39,6 +40,19 @@ std::string lowercase(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+std::string uppercase(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return upper;
+}
+
+std::string shortened_list(const std::vector<std::string>& items, size_t most) {
+  if (items.size() <= most) return join(items, ", ");
+  return fmt::format("{} and {} more", join(std::span(items).first(most), ", "), items.size() - most);
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

@@ -11,6 +11,7 @@ namespace truewheel {
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// Every piece, empty ones too.
@@ -38,6 +39,9 @@ std::string join_quoted(const Range& pieces) {
   return pieces.empty() ? "" : "`" + join(pieces, "`, `") + "`";
 }
 
+/// "a, b and 3 more".
+std::string shortened_list(const std::vector<std::string>& items, size_t most);
+
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   for (const auto& element : range) {
@@ -56,6 +60,11 @@ inline bool has_text(std::string_view text, std::string_view part) {
 /// In ASCII.
 inline bool is_letter_or_digit(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+/// One or more hexadecimal digits, in lower case.
+inline bool is_hex_word(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 /// Shell-style match of the whole text; `*` crosses `/`.
@@ -77,6 +86,13 @@ std::string on_one_line(std::string_view name);
 std::string human_size(uint64_t bytes);
 /// "1 library", "2 libraries".
 std::string counted(size_t count, std::string_view one, std::string_view many);
+
+/// Removes `prefix` from the start of `text`, and says whether it was there.
+inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
 
 /// Removes from `text` what comes before the separator, and the separator.
 inline std::string_view take_until(std::string_view& text, char separator) {

@@ -56,7 +56,7 @@ ModuleUse ModuleUses::of(const ExtensionModule& module) {
 
 void ModuleUses::read_source(const std::string& member) {
   const std::string text = access_.text_if_readable(member);
-  const std::string folder = relative_path(site_path(""), installed_folder(member));
+  const std::string folder = relative_to_site(installed_folder(member));
   const SourceFacts facts = facts_of_source(text);
   const auto some_literal_has = [&](std::string_view part) {
     return std::ranges::any_of(facts.literals, [&](std::string_view literal) { return has_text(literal, part); });

@@ -50,7 +50,7 @@ bool ModuleFile::is_for_one_python() const {
 
 std::string ExtensionModule::full_name() const {
   if (!is_in_site_packages(path)) return "";
-  return replace_all(relative_path(site_path(""), base_name(path) == name ? path : folder_of(path)), "/", ".");
+  return replace_all(relative_to_site(base_name(path) == name ? path : folder_of(path)), "/", ".");
 }
 
 const ModuleFile* ExtensionModule::file_for(const Interpreter& python, const Target& target) const {

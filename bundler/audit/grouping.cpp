@@ -187,7 +187,8 @@ std::string findings_text(const std::vector<Finding>& findings) {
   const std::vector<Finding> groups = grouped(findings);
   std::string text;
   for (const Finding& group : groups) {
-    text += fmt::format("  {} [{}] {}\n", severity_name(group), group.kind().name, indented_lines(group.message));
+    text += fmt::format("  {} [{}] {}\n", severity_name(group.severity()), group.kind().name,
+                        indented_lines(group.message));
     if (!group.remedy.empty()) text += fmt::format("    {}\n", indented_lines(group.remedy));
   }
   if (groups.size() < findings.size()) text += "  `-v` prints every finding.\n";
@@ -202,9 +203,9 @@ std::string findings_count(const std::vector<Finding>& findings) {
                      notes == 0 ? "" : ", " + counted(notes, "note", "notes"));
 }
 
-std::string_view severity_name(const Finding& finding) {
-  if (finding.is_note()) return "note";
-  return finding.is_error() ? "error" : "warning";
+std::string_view severity_name(Severity severity) {
+  if (severity == Severity::note) return "note";
+  return severity == Severity::error ? "error" : "warning";
 }
 
 std::string wrapped_names(const std::string& heading, const std::vector<std::string>& names, size_t most_lines) {

@@ -26,7 +26,7 @@ std::string findings_text(const std::vector<Finding>& findings);
 /// "2 errors, 0 warnings", and the notes if there are any. It counts findings, not groups.
 std::string findings_count(const std::vector<Finding>& findings);
 
-std::string_view severity_name(const Finding& finding);
+std::string_view severity_name(Severity severity);
 
 /// `heading` and then the names, in at most `most_lines` lines that end with the number of those that do not fit.
 /// Lines after the first are indented, and the last has no line break.

@@ -37,7 +37,7 @@ struct BundledNames {
 
 /// The folder of site-packages that an installed path is in; empty outside it.
 std::string top_package_of(const std::string& installed) {
-  return is_in_site_packages(installed) ? split(relative_path(site_path(""), installed), '/').front() : "";
+  return is_in_site_packages(installed) ? split(relative_to_site(installed), '/').front() : "";
 }
 
 class LostLibraries {

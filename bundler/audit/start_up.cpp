@@ -34,9 +34,7 @@ void add_preload_steps(const LibraryRule& rule, const Member& library, Libc libc
 
 bool is_module_name(std::string_view name) {
   const auto is_part = [](char byte) {
-    const auto lower = static_cast<char>(byte | ' ');
-    return (lower >= 'a' && lower <= 'z') || (byte >= '0' && byte <= '9') || byte == '_' ||
-           static_cast<uint8_t>(byte) >= 0x80;
+    return is_letter_or_digit(byte) || byte == '_' || static_cast<uint8_t>(byte) >= 0x80;
   };
   return !name.empty() && std::ranges::all_of(name, is_part);
 }

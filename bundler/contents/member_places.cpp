@@ -15,7 +15,7 @@ bool is_in_site(std::string_view member) {
 }
 
 std::string path_from_site(std::string_view member) {
-  return relative_path(site_path(""), installed_path(member));
+  return relative_to_site(installed_path(member));
 }
 
 bool is_hwcaps_build(std::string_view member) {

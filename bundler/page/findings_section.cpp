@@ -43,7 +43,7 @@ std::string finding_card_html(const std::vector<Finding>& findings) {
   if (groups.size() < findings.size()) body += each_finding_html(findings);
   return fmt::format(R"(<article class="card finding {0}"><h3><span class="severity">{0}</span> <code>{1}</code>{2})"
                      "</h3>\n{3}</article>\n",
-                     severity_name(findings.front()), findings.front().kind().name,
+                     severity_name(findings.front().severity()), findings.front().kind().name,
                      findings.size() > 1 ? fmt::format(" <small>{} findings</small>", findings.size()) : "", body);
 }
 

@@ -142,7 +142,7 @@ class FilePlanner {
         Binary copy{.elf = held->elf.get(), .member = held->name, .sha256 = held->sha256};
         if (is_same_build(copy, library, &access_)) continue;
       }
-      if (!is_plain_relative_path(alias) || has_text(alias, "/")) fail("the alias `{}` is not a file name", alias);
+      if (!is_plain_file_name(alias)) fail("the alias `{}` is not a file name", alias);
       const bool is_new = !library.is_member();
       const bool executable =
           is_new ? sources_.at(library.source).executable : (existing(library.member)->mode & 0100) != 0;

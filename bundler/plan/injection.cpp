@@ -177,7 +177,7 @@ Injection read_injection(const std::string& path, const std::string& dest, const
   }
   for (const std::string& alias : aliases) add_unique(names, std::string(trim(alias)));
   for (const std::string& name : names) {
-    if (!is_plain_relative_path(name) || has_text(name, "/")) refuse("`{}` is not a plain file name", name);
+    if (!is_plain_file_name(name)) refuse("`{}` is not a plain file name", name);
     injection.members.push_back(join_path(folder, name));
   }
   return injection;

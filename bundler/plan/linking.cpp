@@ -180,7 +180,7 @@ Linking plan_linking(const Binary& binary, const ExtraLinks& extra, const Linkin
     problems.add(
         "`{}` needs libraries in `{}`, but it is installed outside site-packages, at no fixed distance from them.\n"
         "Put it inside the package or, if it is a program, in the scripts folder.",
-        binary.member, relative_path(site_path(""), *site_folder));
+        binary.member, relative_to_site(*site_folder));
   }
   for (const std::string& name : linking.edit.remove_needed) {
     if (std::ranges::find(binary.elf->version_needs, name, &VersionNeed::library) == binary.elf->version_needs.end()) {

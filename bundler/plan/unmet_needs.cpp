@@ -23,8 +23,7 @@ std::string needer_text(const Binary& binary) {
 
 std::string needers_text(const std::vector<std::string>& needers) {
   constexpr size_t most = 12;
-  if (needers.size() <= most) return join(needers, ", ");
-  return fmt::format("{} and {} more", join(std::span(needers).first(most), ", "), needers.size() - most);
+  return shortened_list(needers, most);
 }
 
 std::map<std::string, Unmet> unmet_needs_of(const Resolution& resolution, std::vector<std::string>& warnings) {

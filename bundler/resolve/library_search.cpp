@@ -73,7 +73,7 @@ Need LibrarySearch::in_wheel(const std::string& name, const LoadedBinary& file) 
 Need LibrarySearch::on_machine(const std::string& name, const LoadedBinary& file) {
   Need need;
   search_wheel(file, rules_.target.libc, [&](const std::string& folder) {
-    const std::string inside = relative_path(site_path(""), folder);
+    const std::string inside = relative_to_site(folder);
     add_unique(need.searched, fmt::format("{} (in the wheel)", inside.empty() ? "." : inside));
     return false;
   });

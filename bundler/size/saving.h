@@ -12,9 +12,6 @@ struct Saving {
   std::string sentence;
 };
 
-/// "a, b, c and 4 more".
-std::string shortened_list(const std::vector<std::string>& items, size_t most);
-
 /// "`name` (1.2 MB)".
 std::string name_with_size(const std::string& name, uint64_t bytes);
 

@@ -12,12 +12,6 @@
 namespace truewheel {
 namespace {
 
-bool skip_prefix(std::string_view& rest, std::string_view prefix) {
-  if (!rest.starts_with(prefix)) return false;
-  rest.remove_prefix(prefix.size());
-  return true;
-}
-
 /// Takes a length and that many letters, as in `4cuda`.
 std::optional<std::string_view> take_source_name(std::string_view& rest) {
   const size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
@@ -57,17 +51,17 @@ QualifiedName qualified_name(std::string_view symbol) {
   std::string_view rest = symbol.substr(2);
   const bool is_about_type = rest.starts_with('T') || rest.starts_with('G');  // A vtable, a typeinfo, a guard.
   if (is_about_type) rest.remove_prefix(std::min<size_t>(2, rest.size()));
-  const bool is_nested = skip_prefix(rest, "N");
+  const bool is_nested = take_prefix(rest, "N");
   if (is_nested) rest.remove_prefix(std::min(rest.find_first_not_of("rVKRO"), rest.size()));
 
   QualifiedName name;
-  if (skip_prefix(rest, "S")) name.text = "std::";
-  if (!name.text.empty() && !skip_prefix(rest, "t")) return name;
+  if (take_prefix(rest, "S")) name.text = "std::";
+  if (!name.text.empty() && !take_prefix(rest, "t")) return name;
   std::string_view last;
   while (const std::optional<std::string_view> part = take_source_name(rest)) {
     last = *part;
     name.text.append(last).append("::");
-    while (skip_prefix(rest, "B")) take_source_name(rest);  // An ABI tag.
+    while (take_prefix(rest, "B")) take_source_name(rest);  // An ABI tag.
     if (!is_nested) break;
   }
   if (last.empty()) return name;

@@ -64,7 +64,7 @@ void add_file(ListedFile file, const std::string& base, const std::string& link,
   file.href = trim(std::string_view(link).substr(0, link.find('#')));
   if (file.hash.empty() && fragment < url->size()) file.hash = hash_in(url->substr(fragment + 1));
   if (file.name.empty()) file.name = name_in(file.url);
-  if (!is_plain_relative_path(file.name) || has_text(file.name, "/")) return;
+  if (!is_plain_file_name(file.name)) return;
   check_length(file.link());  // The base, the escapes and the hash all add to it.
   if (files.size() == max_files) fail("the page lists more than the limit of {} files", max_files);
   files.push_back(std::move(file));

@@ -56,7 +56,7 @@ ListedFile recorded_with(const Store& store, const ObjectEntry& entry) {
   std::string hex = verified_sha256(reply);
   // PyTorch's and our own uploads note it beside the object, also when that has parts.
   if (hex.empty()) hex = stored->sha256;
-  const bool is_hash = hex.size() == 64 && hex.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const bool is_hash = hex.size() == 64 && is_hex_word(hex);
   return {.hash = is_hash ? ListedHash{"sha256", hex} : ListedHash(), .yanked = marked_yank(*stored)};
 }
 

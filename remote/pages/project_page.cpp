@@ -49,7 +49,7 @@ struct ProjectPage::Entry {
     const PagedFile* newest = nullptr;
     for (const auto& [file, target] : earlier) {
       const std::string& hex = file.link.hash.hex;
-      if (hex.empty() || hex.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+      if (!is_hex_word(hex)) continue;
       const bool holds = file.stamp ? file.hash_is_unchecked && file.stamp->etag == stored->object.etag
                                     : target.key == stored->object.key && !file.listed_at.empty() &&
                                           file.listed_at >= stored->object.modified;

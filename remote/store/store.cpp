@@ -20,9 +20,7 @@ std::pair<std::string, std::string> split_name(std::string_view text) {
   text = trim(text);
   const size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
   if (end == std::string_view::npos || text[end] != '=') return {"", std::string(text)};
-  std::string name(text.substr(0, end));
-  for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return {name, std::string(trim(text.substr(end + 1)))};
+  return {uppercase(text.substr(0, end)), std::string(trim(text.substr(end + 1)))};
 }
 
 /// Secrets pasted into CI settings often end in a newline.

@@ -63,7 +63,7 @@ std::string check_json(const std::vector<CheckedWheel>& wheels) {
     Json findings = Json::array();
     for (const Finding& finding : wheel.findings) {
       findings.push_back({{"code", finding.kind().name},
-                          {"severity", severity_name(finding)},
+                          {"severity", severity_name(finding.severity())},
                           {"member", finding.member.empty() ? Json() : Json(finding.member)},
                           {"message", finding.message},
                           {"remedy", finding.remedy}});

@@ -6,6 +6,7 @@
 #include "base/system/file.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 #include "formats/zip/member_reader.h"
 #include "repair/wheel/wheel.h"
@@ -18,7 +19,7 @@ class WheelAsInstalled {
  public:
   explicit WheelAsInstalled(Wheel wheel) : wheel_(std::move(wheel)) {
     for (const ZipEntry& entry : wheel_.entries()) {
-      if (!entry.is_folder()) members_.emplace(relative_to_site(installed_path(entry.name)), entry.name);
+      if (!entry.is_folder()) members_.emplace(path_from_site(entry.name), entry.name);
     }
   }
 

@@ -5,6 +5,7 @@
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
 #include "bundler/audit/audit.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/installed_path.h"
 
 namespace truewheel {
@@ -114,7 +115,7 @@ AsWheel as_wheel(const Installed& installed, const InstalledSet& lenders, const 
 
 std::string recorded_for(const std::string& member) {
   if (!member.starts_with(scheme_of_prefix)) return member;
-  return relative_path(site_path(""), installed_path(member));
+  return path_from_site(member);
 }
 
 bool is_tagged_for_one_platform(const Installed& installed) {

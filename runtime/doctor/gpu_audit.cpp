@@ -142,7 +142,7 @@ void audit_installed_kernels(const InstalledKernels& kernels, const UsersGpus& u
     Findings found;
     audit_unserved_gpus(kernels.wheel, {gpu}, found);
     for (const Finding& finding : found.all()) {
-      Finding& added = findings.add(finding.code, "", "") = finding;
+      Finding& added = findings.add(finding);
       added.message = replace_all(added.message, "the wheel has", "the distribution has");
       const Severity severity = std::min(finding.severity(), severity_of_unserved(kernels, gpu, users, all));
       if (severity != Severity::error) added.milder = severity;
@@ -155,7 +155,7 @@ void audit_installed_kernels(const InstalledKernels& kernels, const UsersGpus& u
     // A vendor's library has kernels for each generation, and a note on each library would bury the report.
     const auto file = std::ranges::find(kernels.files, finding.member, &GpuFile::member);
     if (file->is_of_vendor && finding.is_note()) continue;
-    Finding& added = findings.add(finding.code, "", "") = finding;
+    Finding& added = findings.add(finding);
     added.remedy = "That matters only if one of these kernels is launched on it.";
     if (file->is_of_vendor || kernels.is_optional(finding.member)) {
       added.milder = Severity::note;

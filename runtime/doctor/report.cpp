@@ -87,10 +87,6 @@ std::string verdict_text(const DoctorReport& report) {
                      counted(report.audited.size(), "distribution", "distributions"));
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json machine_json(const MachineFacts& machine) {
   Json variables = Json::object();
   for (const auto& [name, value] : machine.variables) variables[name] = value;
@@ -115,7 +111,7 @@ Json findings_json(const Diagnosis& diagnosis) {
   for (const auto& [installed, findings] : diagnosis) {
     for (const Finding& finding : findings.all()) {
       list.push_back({{"code", finding.kind().name},
-                      {"severity", severity_name(finding)},
+                      {"severity", severity_name(finding.severity())},
                       {"distribution", installed != nullptr ? Json(installed->distribution.name) : Json()},
                       {"member", text_or_null(finding.member)},
                       {"message", finding.message},

@@ -79,7 +79,7 @@ void add_for_user(const Finding& finding, Findings& findings) {
       {FindingCode::python_abi, "Install the distribution again, with the environment's own Python."},
       {FindingCode::wrong_architecture, "Install the distribution again, on this machine."},
   };
-  Finding& added = findings.add(finding.code, "", "") = finding;
+  Finding& added = findings.add(finding);
   for (const auto& [code, remedy] : remedies) {
     if (code != finding.code) continue;
     added.remedy = remedy;

@@ -7,6 +7,7 @@
 
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/contents/member_places.h"
 #include "formats/python/entry_points.h"
 #include "formats/python/installed_path.h"
 #include "formats/python/requirement.h"
@@ -21,7 +22,7 @@ constexpr std::array<std::string_view, 12> stray_names{"test",    "tests", "exam
 /// The parts of the member's dotted name, with `__init__` for a package. None when Python cannot import it.
 std::vector<std::string> module_parts(const Member& member, const Python& python) {
   const SchemePath path = scheme_path(member.name);
-  if (!is_in_site_packages(installed_path(member.name)) || path.scheme == "data") return {};
+  if (!is_in_site(member.name) || path.scheme == "data") return {};
   const std::string suffix = base_name(path.rest).substr(stem_of(path.rest).size());
   const bool is_extension =
       contains(python.extension_suffixes, suffix) && member.elf && is_extension_module(*member.elf, member.name);

@@ -5,15 +5,12 @@
 #include "base/json/json.h"
 #include "base/text/posix_path.h"
 #include "base/text/text.h"
+#include "bundler/audit/grouping.h"
 
 namespace truewheel {
 namespace {
 
 constexpr int trial_format = 1;
-
-std::string_view severity_word(Severity severity) {
-  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
-}
 
 /// Paths of the scratch environment, which is gone by the time they are read, become those of members.
 std::string without_scratch(const Stage& stage, const std::string& text) {
@@ -55,7 +52,7 @@ std::string indented(std::string_view text, std::string_view margin) {
 
 std::string trial_finding_text(const TrialFinding& finding) {
   const std::string message = replace_all(finding.message, "\n", "\n    ");
-  return fmt::format("{} [{}]: {}\n", severity_word(finding.severity), finding.code, message) +
+  return fmt::format("{} [{}]: {}\n", severity_name(finding.severity), finding.code, message) +
          indented(finding.output, "    | ") + indented(finding.remedy, "    ");
 }
 
@@ -64,10 +61,6 @@ std::string closing_line(const Verdict& verdict) {
   if (verdict.name == "outside") return "FAILED: it ran, but with things from outside";
   if (verdict.name == "illegal-instruction") return "FAILED: it met an illegal instruction";
   return verdict.name == "failed" ? "FAILED: it did not run" : "FAILED: it " + verdict.name;
-}
-
-Json text_if_any(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
 }
 
 Json outside_libraries_json(const TrialReport& report) {
@@ -80,11 +73,11 @@ Json outside_libraries_json(const TrialReport& report) {
     if (!is_asked_by_package || supply_of(library.name, stage.platform.target, stage.manifest) == Supply::policy)
       continue;
     list.push_back({{"name", without_scratch(stage, library.name)},
-                    {"path", text_if_any(library.path)},
+                    {"path", text_or_null(library.path)},
                     {"requester", without_scratch(stage, library.requester)},
                     {"way", ways[static_cast<size_t>(library.way)]},
                     {"concern", concerns[static_cast<size_t>(library.concern)]},
-                    {"distribution", text_if_any(library.distribution)}});
+                    {"distribution", text_or_null(library.distribution)}});
   }
   return list;
 }
@@ -114,7 +107,7 @@ std::string trial_json(const TrialReport& report) {
   Json findings = Json::array();
   for (const TrialFinding& finding : report.verdict.findings) {
     findings.push_back({{"code", finding.code},
-                        {"severity", severity_word(finding.severity)},
+                        {"severity", severity_name(finding.severity)},
                         {"message", without_scratch(stage, finding.message)},
                         {"remedy", finding.remedy},
                         {"output", without_scratch(stage, finding.output)}});
@@ -129,10 +122,10 @@ std::string trial_json(const TrialReport& report) {
         {{"executable", python.base_executable},
          {"implementation", python.implementation},
          {"version", python.version}}},
-       {"root", text_if_any(stage.platform.root)},
-       {"cpu", text_if_any(stage.platform.cpu)},
+       {"root", text_or_null(stage.platform.root)},
+       {"cpu", text_or_null(stage.platform.cpu)},
        {"hidden", evidence.away.is_hidden},
-       {"why_not_hidden", text_if_any(evidence.why_not_hidden)},
+       {"why_not_hidden", text_or_null(evidence.why_not_hidden)},
        {"watched", {{"libraries", libraries_were_watched(report)}, {"files", evidence.away.files_were_watched}}},
        {"imports", imports},
        {"status", stage.job.command.empty() ? Json() : Json(evidence.away.attempts.front().status)},

@@ -9,13 +9,6 @@
 namespace truewheel {
 namespace {
 
-/// Removes `prefix` from `text`, if it starts so.
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 std::string without_namespace(std::string_view name) {
   return std::string(name.substr(0, name.rfind(" [")));
 }

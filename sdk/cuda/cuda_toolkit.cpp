@@ -46,8 +46,7 @@ void require_readable(const Folders& folders) {
 /// NCCL, cuDNN and the like have packages of their own, which install into /usr, and archives, which go anywhere.
 Folders product_folders(const CudaComponent& component, const std::string& root, const SystemLibraries& system) {
   const Architecture& architecture = system.architecture();
-  std::string product(component.name);
-  for (char& letter : product) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  const std::string product = uppercase(component.name);
   Folders folders;
   for (const char* suffix : {"_ROOT", "_HOME", "_PATH"}) {
     if (const auto given = environment_variable(product + suffix)) {

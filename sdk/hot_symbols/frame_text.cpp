@@ -4,10 +4,6 @@
 
 namespace truewheel {
 
-bool is_hex_word(std::string_view word) {
-  return !word.empty() && word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 std::optional<size_t> opening_parenthesis(std::string_view text) {
   if (!text.ends_with(')')) return std::nullopt;
   size_t depth = 0;

@@ -7,8 +7,6 @@
 
 namespace truewheel {
 
-bool is_hex_word(std::string_view word);
-
 /// Where the `(` is that matches the `)` at the end of `text`.
 std::optional<size_t> opening_parenthesis(std::string_view text);
 

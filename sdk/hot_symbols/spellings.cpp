@@ -26,7 +26,7 @@ bool is_clone_word(std::string_view word) {
 }
 
 bool is_identifier_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  return is_letter_or_digit(c) || c == '_';
 }
 
 bool drop_ending(std::string_view& text, std::string_view ending) {

@@ -38,10 +38,6 @@ std::vector<std::string> include_folders(const Sdk& sdk) {
   return folders;
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json component_json(const SdkComponent& component, bool requested, const std::string& home) {
   return {{"requested", requested},
           {"include_dirs", component.include_folders},

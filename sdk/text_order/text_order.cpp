@@ -35,8 +35,7 @@ std::vector<std::string_view> section_stems(const ListedFunction& function) {
 
 bool is_listable_symbol(std::string_view name) {
   return std::ranges::all_of(name, [](char c) {
-    const bool alphanumeric = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-    return alphanumeric || c == '_' || c == '.' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
+    return is_letter_or_digit(c) || c == '_' || c == '.' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
   });
 }
 
