@@ -29,22 +29,11 @@ std::vector<CompanionRow> read_companion_rows() {
   return rows;
 }
 
-/// `libx.so.1` for `libx-1a2b3c4d.so.1`.
-std::string name_before_hashing(std::string name) {
-  constexpr size_t mark_size = 9;
-  const size_t dot = name.find('.');
-  const bool is_hashed = dot != std::string::npos && dot > mark_size &&
-                         name.find_last_not_of("0123456789abcdef", dot - 1) == dot - mark_size &&
-                         name[dot - mark_size] == '-';
-  if (is_hashed) name.erase(dot - mark_size, mark_size);
-  return name;
-}
-
 }  // namespace
 
 std::vector<Companion> companions_of(const std::string& soname) {
   static const std::vector<CompanionRow> rows = read_companion_rows();
-  const std::string name = name_before_hashing(soname) + ".";
+  const std::string name = name_without_hashes(soname) + ".";
   const std::string version = version_in_name(soname);
   const std::string major = version.substr(0, version.find_first_not_of("0123456789"));
   std::vector<Companion> companions;

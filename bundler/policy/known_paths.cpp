@@ -54,14 +54,8 @@ const std::vector<KnownPath>& known_paths() {
   return rows;
 }
 
-/// `libgio-2.0.so.0` for `x.libs/libgio-2-1a2b3c4d.0.so.0`.
-std::string name_without_hashes(const std::string& file) {
-  const std::string stem = stem_of(file);
-  return without_bundling_hashes(stem) + base_name(file).substr(stem.size());
-}
-
 std::vector<const KnownPath*> rows_for(const std::string& file) {
-  const std::string name = name_without_hashes(file);
+  const std::string name = name_without_hashes(base_name(file));
   std::vector<const KnownPath*> rows;
   for (const KnownPath& row : known_paths()) {
     if (any_glob_matches(row.libraries, name)) rows.push_back(&row);
@@ -165,7 +159,7 @@ std::vector<NeededPath> needed_paths(const std::string& file, const std::vector<
   std::vector<std::string> candidates;
   std::ranges::copy_if(paths, std::back_inserter(candidates), is_installation_path);
   const std::vector<const KnownPath*> rows = rows_for(file);
-  if (rows.empty()) return guessed_paths(name_without_hashes(file), candidates);
+  if (rows.empty()) return guessed_paths(name_without_hashes(base_name(file)), candidates);
   std::vector<NeededPath> needed;
   for (const KnownPath* row : rows) {
     if (std::optional<NeededPath> path = known_path_among(*row, candidates)) needed.push_back(std::move(*path));

@@ -19,6 +19,12 @@ inline std::string without_bundling_hashes(std::string stem) {
   return stem;
 }
 
+/// `libgio-2.0.so.0` for `libgio-2-1a2b3c4d.0.so.0`.
+inline std::string name_without_hashes(const std::string& name) {
+  const std::string stem = name.substr(0, name.find('.'));
+  return without_bundling_hashes(stem) + name.substr(stem.size());
+}
+
 /// What follows `.so.`, or "".
 inline std::string version_in_name(const std::string& name) {
   constexpr std::string_view mark = ".so.";

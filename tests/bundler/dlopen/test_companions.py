@@ -120,3 +120,11 @@ def test_a_member_takes_no_companion_from_the_machine(tmp_path):
     repaired = repair(wheel, tmp_path, env={"LD_LIBRARY_PATH": system})
     assert bundled(repaired) == []
     assert codes(repaired) == {"undeclared-dlopen"}
+
+
+@pytest.mark.parametrize("hashes", ["-1a2b3c4d", "-1a2b3c4d-5e6f7a8b"])
+def test_nvrtc_is_known_however_often_it_was_repaired(tmp_path, hashes):
+    name = f"libnvrtc{hashes}.so.13"
+    nvrtc = elf.library(tmp_path / name, opening(BUILTINS, built=True))
+    messages = [finding["message"] for finding in findings(make_wheel(tmp_path, {f"demo.libs/{name}": nvrtc}))]
+    assert any("libnvrtc-builtins.so.13." in message for message in messages)
