@@ -8,6 +8,7 @@
 #include "base/text/text.h"
 #include "bundler/abi/interpreters.h"
 #include "bundler/policy/policy.h"
+#include "formats/python/build_tag.h"
 #include "formats/python/requirement.h"
 #include "formats/python/version.h"
 
@@ -109,7 +110,7 @@ bool is_better_baseline(const WheelName& own, const WheelName& left, const Wheel
     return nearer_from_below(own.pythons.front(), left.pythons.front(), right.pythons.front(), compare_naturally) > 0;
   const int order = nearer_from_below(oldest_tagged_libc(own), oldest_tagged_libc(left), oldest_tagged_libc(right),
                                       compare_naturally);
-  return order != 0 ? order > 0 : compare_naturally(left.build, right.build) > 0;
+  return order != 0 ? order > 0 : compare_build_tags(left.build, right.build) > 0;
 }
 
 struct NearestBaseline {
