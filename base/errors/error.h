@@ -42,6 +42,7 @@ decltype(auto) with_context(const std::string& context, Action&& action) {
   try {
     return std::forward<Action>(action)();
   } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(context + ": ")) throw;  // A deeper step has named it already.
     throw Error(context + ": " + error.what(), error.status());
   }
 }

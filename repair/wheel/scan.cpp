@@ -219,8 +219,7 @@ MemberAccess member_access(const Wheel& wheel) {
   const auto digest = [&wheel](const std::string& member, const std::string& algorithm) {
     Hasher hasher(algorithm);
     const ZipEntry& entry = wheel.entry(member);
-    with_context("`" + member + "`",
-                 [&] { stream_member(wheel.archive(), entry, [&](std::string_view piece) { hasher.update(piece); }); });
+    stream_member(wheel.archive(), entry, [&](std::string_view piece) { hasher.update(piece); });
     return hasher.finish();
   };
   return {[&wheel](const std::string& member) { return wheel.read(member); }, digest};

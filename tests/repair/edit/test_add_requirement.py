@@ -56,3 +56,16 @@ def test_one_that_is_there_changes_nothing(tmp_path, requirement):
 )
 def test_a_bad_one_is_refused(tmp_path, requirement, status, fact):
     assert fact in add(tmp_path, OLD, requirement, status=status)
+
+
+def test_a_damaged_member_is_named_once(tmp_path):
+    wheel = tmp_path / "demo-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("demo/a.txt", "sound text")
+        archive.writestr(METADATA, HEAD)
+        archive.writestr("demo-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr("demo-1.0.dist-info/RECORD", "")
+    wheel.write_bytes(wheel.read_bytes().replace(b"sound text", b"wrong text"))
+    said = truewheel("edit", wheel, "-w", tmp_path / "out", "--add-requirement=x", status=1).stderr
+    (error,) = (line for line in said.splitlines() if "CRC" in line)
+    assert error.count("demo/a.txt") == 1
