@@ -334,3 +334,11 @@ def test_a_baseline_that_cannot_be_read_never_passes(tmp_path):
         old.write_bytes(damaged)
         result = truewheel("check", "--baseline", old, new, status=1)
         assert f"`--baseline`: {old}" in result.stderr and "passed" not in result.stdout
+
+
+def test_of_several_builds_the_one_that_installers_take_is_the_baseline(tmp_path):
+    old = release(tmp_path, "1.0")
+    for tag in ("1a9", "1a10"):  # After the number, tags compare as text.
+        truewheel("edit", old, "--build-tag", tag, "-w", tmp_path / "builds")
+    printed = truewheel("check", "--json", "--baseline", tmp_path / "builds", release(tmp_path, "2.0")).stdout
+    assert "-1a9-" in printed and "-1a10-" not in printed
