@@ -8,6 +8,7 @@
 #include "base/system/scratch.h"
 #include "base/text/posix_path.h"
 #include "cli/commands/commands.h"
+#include "cli/parser/command_line.h"
 #include "formats/zip/zip_writer.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only logging the error can throw.

@@ -1,4 +1,4 @@
-// Every command of the tool. Each is defined in the file of its name.
+// Every command of the tool. Each is defined in the file or folder of its name.
 #pragma once
 
 #include "cli/parser/command.h"
@@ -25,5 +25,6 @@ Command index_command();
 Command sysroot_command();
 Command provides_command();
 Command completion_command();
+Command man_command();
 
 }  // namespace truewheel

@@ -6,7 +6,7 @@ namespace truewheel {
 namespace {
 
 namespace completion_flag {
-constexpr RequiredValue shell{"SHELL", "", "The shell", {.choices = "bash zsh fish"}};
+constexpr RequiredValue shell{"SHELL", "", "The shell that will load the script.", {.choices = "bash zsh fish"}};
 }  // namespace completion_flag
 
 ExitStatus run_completion(const Arguments& arguments) {
@@ -19,10 +19,14 @@ ExitStatus run_completion(const Arguments& arguments) {
 
 Command completion_command() {
   return {.name = "completion",
-          .summary = "Print a shell's completion script for `truewheel` and `repair_wheel`.",
-          .examples = {"source <(truewheel completion bash)", "truewheel completion zsh > ~/.zfunc/_truewheel",
-                       "truewheel completion fish > ~/.config/fish/conf.d/truewheel.fish"},
+          .summary = "Print a completion script for bash, zsh or fish.",
+          .description = R"(
+            The script completes the commands and options of both `truewheel` and `repair_wheel`. Load it in the
+            running shell, or save it where the shell looks for such scripts.)",
           .options = {completion_flag::shell},
+          .examples = {{"Load it into bash.", "source <(truewheel completion bash)"},
+                       {"Save it for zsh, in a folder of $fpath.", "truewheel completion zsh > ~/.zfunc/_truewheel"},
+                       {"Save it for fish.", "truewheel completion fish > ~/.config/fish/conf.d/truewheel.fish"}},
           .run = run_completion};
 }
 

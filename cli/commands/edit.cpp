@@ -5,13 +5,18 @@
 #include "base/text/text.h"
 #include "cli/commands/commands.h"
 #include "cli/options/editing.h"
+#include "cli/options/variables.h"
 #include "repair/sources/patch_folder.h"
 
 namespace truewheel {
 namespace {
 
 namespace edit_flag {
-constexpr ValueList wheels{"WHEEL", "", "The wheels to edit, or one source folder to patch", {.required = true}};
+constexpr ValueList wheels{"WHEEL",
+                           "",
+                           "The wheels to edit. With only `--patch`, this may be one folder of sources instead, of "
+                           "which a patched copy is written.",
+                           {.required = true}};
 }  // namespace edit_flag
 
 void edit_folder(const EditJob& job) {
@@ -48,11 +53,20 @@ ExitStatus run_edit(const Arguments& arguments) {
 
 Command edit_command() {
   return {.name = "edit",
-          .summary = "Change the requirements, local version, tags or text of finished wheels.",
-          .examples = {"truewheel edit dist/*.whl -w fixed --set-requirement triton==3.6.0",
-                       "truewheel edit dist/*.whl -w pypi --local-version ''"},
+          .summary = "Change the requirements, version, tags or text of wheels.",
+          .description = R"(
+            An edited copy of each wheel is written to the output folder, and its path is printed. A wheel that needs
+            no change is copied as it is. Give at least one of the editing options.
+
+            Each result is checked as by `truewheel check`. If it has an error that its input did not have, nothing is
+            written and the exit status is 2.)",
           .options = concat(
               {{edit_flag::wheels, editing_flag::wheel_dir, editing_flag::dry_run}, change_options(), audit_options()}),
+          .variables = {shared_variable::source_date},
+          .examples = {{"Change a pinned requirement.",
+                        "truewheel edit dist/*.whl -w fixed --set-requirement triton==3.6.0"},
+                       {"Remove the local version, which PyPI refuses.",
+                        "truewheel edit dist/*.whl -w pypi --local-version ''"}},
           .run = run_edit};
 }
 

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "cli/commands/commands.h"
 #include "cli/options/shared.h"
+#include "cli/options/variables.h"
 #include "formats/python/entry_points.h"
 #include "runtime/trial/trial.h"
 
@@ -10,21 +11,32 @@ namespace truewheel {
 namespace {
 
 namespace try_flag {
-constexpr RequiredValue wheel{"WHEEL", "", "The wheel to install and run"};
-constexpr TrailingCommand command{"After `--`: run this in the wheel's environment, in place of the imports"};
-constexpr OptionalValue python{"--python", "EXE", "The interpreter; by default one that the wheel is for"};
-constexpr ValueList sites{"--site-packages", "DIR",
-                          "Where the wheel's requirements are installed; by default the interpreter's"};
-constexpr ValueList with{"--with", "WHEEL", "Install this wheel beside it"};
+constexpr RequiredValue wheel{"WHEEL", "", "The wheel to install and run."};
+constexpr TrailingCommand command{
+    "A command to run in the new environment, in place of the imports. It runs in the current folder, up to three "
+    "times, and its output goes to standard error."};
+constexpr OptionalValue python{"--python", "EXE",
+                               "Use this interpreter. Otherwise the first that suits the wheel's tags is taken: the "
+                               "active one, then those on `PATH` and in `/opt/python`."};
+constexpr ValueList sites{"--site-packages",
+                          "DIR",
+                          "Take the packages that the wheel requires from this folder. They are linked into the new "
+                          "environment, so the folder does not change.",
+                          {.by_default = "the interpreter's own"}};
+constexpr ValueList with{"--with", "WHEEL", "Install this wheel in the environment too."};
 constexpr OptionalValue root{"--root", "DIR",
-                             "Run under the C library of this root, which may be another architecture's"};
+                             "Run with the loader and libraries of this root folder, such as an unpacked image with an "
+                             "older glibc. Another architecture needs qemu-user."};
 constexpr OptionalValue cpu{"--cpu", "MODEL",
-                            "Run on this processor under qemu-user, such as `cortex-a53` or `Nehalem`"};
-constexpr ValueList imports{"--import", "NAME", "Import only this module"};
-constexpr ValueList reveal{"--reveal", "PATH", "A file or folder of this machine that the trial may use"};
-constexpr Switch no_hide{"--no-hide", "Only watch, even where bubblewrap works"};
-constexpr Number timeout{"--timeout", "SECONDS", "The longest that a run may take, or 0; by default until it stalls", 0,
-                         1'000'000};
+                            "Emulate this processor with qemu-user, such as `cortex-a53` or `Nehalem`."};
+constexpr ValueList imports{"--import", "NAME", "Import only this module. Separate several with commas."};
+constexpr ValueList reveal{"--reveal", "PATH", "Let the wheel see and use this file or folder of the machine."};
+constexpr Switch no_hide{"--no-hide", "Leave the machine's files visible, and only watch what is used."};
+constexpr Number timeout{
+    "--timeout", "SECONDS",
+    "Stop a run after this long, or never for 0. Otherwise it is stopped when it makes no progress for 60 seconds, or "
+    "for ten minutes with a command. An emulated run gets five times as long.",
+    0, 1'000'000};
 }  // namespace try_flag
 
 std::vector<std::string> existing_paths(const Arguments& arguments, const ValueList& option, bool must_be_folders) {
@@ -65,7 +77,7 @@ ExitStatus run_try(const Arguments& arguments) {
                .revealed = existing_paths(arguments, reveal, false),
                .may_hide = !arguments[no_hide]};
   if (arguments[timeout]) job.time_limit = std::chrono::seconds(*arguments[timeout]);
-  return try_wheel(job, output_format(arguments, shared_flag::json)) ? ExitStatus::done : ExitStatus::failed;
+  return try_wheel(job, output_format(arguments)) ? ExitStatus::done : ExitStatus::failed;
 }
 
 }  // namespace
@@ -73,13 +85,26 @@ ExitStatus run_try(const Arguments& arguments) {
 Command try_command() {
   using namespace try_flag;
   return {.name = "try",
-          .summary = "Install a wheel in scratch, run it, and report what it took from this machine.",
-          .examples = {"truewheel try wheelhouse/demo-*.whl",
-                       "truewheel try wheelhouse/demo-*.whl -- python -m pytest tests",
-                       "truewheel try wheelhouse/demo-*_aarch64.whl --root arm64-root --cpu cortex-a53"},
-          .options = concat({{wheel, command, python, sites, with, root, cpu, imports, reveal, no_hide, timeout},
-                             declaration_options(),
-                             {shared_flag::json}}),
+          .summary = "Run a wheel, and report what it takes from this machine.",
+          .description = R"(
+            The wheel is installed in a temporary virtual environment, with nothing downloaded, and its packages and
+            extension modules are imported. Where bubblewrap works, the rest of the machine is hidden. The report
+            names each library or file that the wheel took from outside, which users may lack, and gives the lines of
+            a manifest that would bundle it.
+
+            This is the only command that runs a wheel's code. It is no sandbox for code that you distrust.)",
+          .options = concat({{wheel, command, python, imports, root, cpu, reveal, no_hide, timeout, shared_flag::json},
+                             under_heading(dependency_heading, {sites, with}),
+                             declaration_options()}),
+          .variables = {shared_variable::active_python},
+          .exit_statuses = {{"0", "The wheel ran, and took nothing from outside."},
+                            {"1", "It failed, or took something from outside."},
+                            {"2", "The usage is wrong, or the wheel cannot be tried on this machine."}},
+          .examples = {{"Import everything in a wheel.", "truewheel try wheelhouse/demo-*.whl"},
+                       {"Run its tests, which also reach what is loaded late.",
+                        "truewheel try wheelhouse/demo-*.whl -- python -m pytest tests"},
+                       {"Try it on an old Arm processor.",
+                        "truewheel try wheelhouse/demo-*_aarch64.whl --root aarch64-root --cpu cortex-a53"}},
           .run = run_try};
 }
 

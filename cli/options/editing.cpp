@@ -9,36 +9,55 @@
 namespace truewheel {
 namespace {
 
+constexpr std::string_view editing_heading = "Editing options";
+
 namespace injection_flag {
-constexpr OptionalValue dest{"--dest", "DIR_IN_WHEEL", "The folder of the wheel to put it in, such as torch/lib"};
-constexpr OptionalValue soname{"--soname", "NAME", "The soname that it must have"};
+constexpr OptionalValue soname{
+    "--soname", "NAME", "Fail unless the library has this soname. A library that has none is added under this name."};
 constexpr ValueList aliases{"--alias", "NAME",
-                            "Another name to add a copy under, such as the one that dlopen asks for"};
+                            "Add a copy of the library under this name too, such as the one that `dlopen` asks for."};
 }  // namespace injection_flag
 
 namespace change_flag {
-constexpr ValueList requirements{"--set-requirement", "REQ",
-                                 "Replace the one Requires-Dist of this name, keeping its marker"};
-constexpr ValueList added_requirements{
-    "--add-requirement", "REQ", "Add a Requires-Dist, unless the wheel has it", {.yields_abbreviations = true}};
-constexpr OptionalValue local_version{"--local-version", "LABEL",
-                                      "Set the part of the version after +; empty removes it"};
-constexpr OptionalValue build_tag{"--build-tag",
-                                  "TAG",
-                                  "Set the build tag, such as 1; installers prefer the highest",
-                                  {.yields_abbreviations = true}};
-constexpr ValueList platforms{"--plat", "TAG", "Replace the platform tags, if the binaries earn this one"};
-constexpr ValueList patches{"--patch", "FILE", "Apply a unified diff, each hunk of which must match exactly once"};
+constexpr ValueList requirements{
+    "--set-requirement", "REQUIREMENT",
+    "Replace the wheel's requirement on a project, as in `triton==3.6.0`. Exactly one `Requires-Dist` must match; give "
+    "a marker to choose among several. Its marker stays, and so do its extras unless you give some, or `[]` for none."};
+constexpr ValueList added_requirements{"--add-requirement",
+                                       "REQUIREMENT",
+                                       "Add a `Requires-Dist` after the last one. Nothing changes if the wheel has it "
+                                       "already, or if you name no version and the wheel does. To change the versions, "
+                                       "use `--set-requirement`. An extra in its marker must be one of the wheel's.",
+                                       {.yields_abbreviations = true}};
+constexpr OptionalValue local_version{
+    "--local-version", "LABEL",
+    "Set the part of the version after `+`, such as `cu128`. The file name and the metadata change, but not a version "
+    "in the package's own code. An empty value removes the label."};
+constexpr OptionalValue build_tag{
+    "--build-tag",
+    "TAG",
+    "Set the build tag, by which installers prefer one wheel to another of the same version. It is a number, followed "
+    "by any letters, digits, `_` or `.`, and the highest wins. An empty value removes it.",
+    {.yields_abbreviations = true}};
+constexpr ValueList platforms{"--plat", "TAG",
+                              "Replace the platform tags with this one, if every binary qualifies for it. Nothing is "
+                              "bundled: say which libraries come from elsewhere with `--exclude`, `--manifest` or "
+                              "`--profile`. The wheel does not record those, so give them to `truewheel check` too."};
+constexpr ValueList patches{"--patch", "FILE",
+                            "Apply this unified diff to the wheel's text files. Paths start at the wheel's root, after "
+                            "any `a/` or `b/`. Line numbers are ignored, and each hunk must match exactly once."};
 }  // namespace change_flag
 
 }  // namespace
 
 std::vector<Option> injection_options() {
-  return {editing_flag::library, injection_flag::dest, injection_flag::soname, injection_flag::aliases};
+  return under_heading(editing_heading,
+                       {editing_flag::library, editing_flag::dest, injection_flag::soname, injection_flag::aliases});
 }
 
 void read_injection_options(const Arguments& arguments, EditOptions& options) {
   using namespace injection_flag;
+  using editing_flag::dest;
   const std::optional<std::string> library = arguments[editing_flag::library];
   if (!library) {
     for (const Option& option : injection_options()) {
@@ -54,8 +73,9 @@ void read_injection_options(const Arguments& arguments, EditOptions& options) {
 }
 
 std::vector<Option> change_options() {
-  return {change_flag::requirements, change_flag::added_requirements, change_flag::local_version,
-          change_flag::build_tag,    change_flag::platforms,          change_flag::patches};
+  using namespace change_flag;
+  return under_heading(editing_heading,
+                       {requirements, added_requirements, local_version, build_tag, platforms, patches});
 }
 
 void read_change_options(const Arguments& arguments, EditOptions& options) {
@@ -72,7 +92,7 @@ void read_change_options(const Arguments& arguments, EditOptions& options) {
 }
 
 std::vector<Option> audit_options() {
-  return concat({declaration_options(), {shared_flag::any_isa}});
+  return under_heading("Checking options", concat({declaration_options(), {shared_flag::any_isa}}));
 }
 
 void read_audit_options(const Arguments& arguments, EditOptions& options) {

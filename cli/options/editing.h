@@ -9,9 +9,12 @@
 namespace truewheel {
 
 namespace editing_flag {
-inline constexpr RequiredValue wheel_dir{"-w,--wheel-dir", "DIR", "Where to write the results"};
-inline constexpr Switch dry_run{"--dry-run", "Print the plan and write nothing"};
-inline constexpr OptionalValue library{"--library", "PATH", "The library to add, under its soname"};
+inline constexpr RequiredValue wheel_dir{"-w,--wheel-dir", "DIR", "Write the results to this folder."};
+inline constexpr Switch dry_run{"--dry-run", "Print the planned changes, and write nothing."};
+inline constexpr OptionalValue library{"--library", "FILE", "Add this shared library, under its soname."};
+inline constexpr OptionalValue dest{"--dest", "DIR_IN_WHEEL",
+                                    "Put the library in this folder of the wheel, such as `torch/lib`. No binary is "
+                                    "edited, so choose a folder that the wheel's binaries already search."};
 }  // namespace editing_flag
 
 // Each `read_` function fills in the part of `options` that the list before it describes.

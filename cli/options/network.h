@@ -1,17 +1,24 @@
-// The options that the `index` commands share, and the values made from them.
+// The options with which the `index` commands reach a server and read a package index, and the values made from them.
 #pragma once
 
 #include <vector>
 
-#include "cli/parser/option.h"
+#include "cli/parser/command.h"
 #include "remote/index/package_index.h"
-#include "remote/publish/destination.h"
 
 namespace truewheel {
 
 namespace network_flag {
 inline constexpr RequiredValue index_url{
-    "-i,--index-url", "URL", "The index, as pip takes it", {.variable = "TRUEWHEEL_INDEX_URL"}};
+    "-i,--index-url",
+    "URL",
+    "Read this package index, given as for pip. For a login, write `https://USER:PASSWORD@HOST/PATH`.",
+    {.variable = "TRUEWHEEL_INDEX_URL"}};
+inline constexpr ValueList requirements{
+    "REQUIREMENT",
+    "",
+    "A project, with or without versions, such as `torch`, `torch==2.14.0` or `torch>=2.13`. Pre-releases match too.",
+    {.required = true}};
 }  // namespace network_flag
 
 std::vector<Option> network_options();
@@ -22,16 +29,6 @@ std::vector<Option> index_options();
 PackageIndex index_from(const Arguments& arguments);
 FileFilter filter_from(const Arguments& arguments);
 
-/// `--store`, `--acl` and `--dry-run`.
-std::vector<Option> store_options();
-std::vector<Store> stores_from(const Arguments& arguments);
-
-/// How pages are written.
-std::vector<Option> page_options();
-PageOptions page_options_from(const Arguments& arguments);
-
-/// Those of the stores and the pages, and how wheels are sent.
-std::vector<Option> publish_options();
-PublishOptions publish_options_from(const Arguments& arguments);
+std::vector<Definition> network_variables();
 
 }  // namespace truewheel

@@ -3,12 +3,15 @@
 
 #include <vector>
 
-#include "cli/parser/option.h"
+#include "cli/parser/command.h"
 #include "repair/flow/repair_job.h"
 
 namespace truewheel {
 
 std::vector<Option> repair_options();
 RepairJob read_repair_job(const Arguments& arguments);
+
+std::vector<Definition> repair_variables();
+std::vector<Definition> repair_exit_statuses();
 
 }  // namespace truewheel

@@ -25,7 +25,7 @@ auto parsed_flag(std::string_view flag, const Parse& parse) {
 }  // namespace
 
 std::vector<Option> declaration_options() {
-  return {shared_flag::manifest, shared_flag::profile, shared_flag::exclude};
+  return under_heading(dependency_heading, {shared_flag::manifest, shared_flag::profile, shared_flag::exclude});
 }
 
 ManifestSources manifest_sources(const Arguments& arguments) {
@@ -47,9 +47,13 @@ std::vector<std::string> gpu_lists(const Arguments& arguments, const ValueList& 
   return lists;
 }
 
+std::vector<Option> requirement_options() {
+  return under_heading(dependency_heading, {shared_flag::site_packages, shared_flag::with});
+}
+
 std::optional<std::vector<Distribution>> installed_in_site_packages(const Arguments& arguments) {
   const std::vector<std::string>& folders = arguments[shared_flag::site_packages];
-  const auto wheels = arguments.takes(shared_flag::with) ? arguments[shared_flag::with] : std::vector<std::string>();
+  const std::vector<std::string>& wheels = arguments[shared_flag::with];
   if (folders.empty() && wheels.empty()) return std::nullopt;
   for (const std::string& folder : folders) {
     require_accessible(folder);
@@ -63,7 +67,7 @@ std::optional<std::vector<Distribution>> installed_in_site_packages(const Argume
 }
 
 std::vector<Option> search_options() {
-  return {shared_flag::sysroot, shared_flag::ldpaths};
+  return under_heading(dependency_heading, {shared_flag::sysroot, shared_flag::ldpaths});
 }
 
 SystemOptions system_options(const Arguments& arguments) {
@@ -76,12 +80,17 @@ SystemOptions system_options(const Arguments& arguments) {
   return {sysroot.folder(), arguments[shared_flag::ldpaths]};
 }
 
-void apply_jobs(const Arguments& arguments, const Number& option) {
-  if (const std::optional<unsigned> jobs = arguments[option]) set_job_count(*jobs);
+void apply_jobs(const Arguments& arguments) {
+  if (const std::optional<unsigned> jobs = arguments[shared_flag::jobs]) set_job_count(*jobs);
 }
 
-OutputFormat output_format(const Arguments& arguments, const Switch& json) {
-  return arguments[json] ? OutputFormat::json : OutputFormat::text;
+OutputFormat output_format(const Arguments& arguments) {
+  return arguments[shared_flag::json] ? OutputFormat::json : OutputFormat::text;
+}
+
+void refuse_both(const Arguments& arguments, const Option& one, const Option& other) {
+  if (arguments.count(one) > 0 && arguments.count(other) > 0)
+    refuse("give `{}` or `{}`, not both", one.key(), other.key());
 }
 
 std::vector<std::string> distinct_values(const Arguments& arguments, const ValueList& option) {

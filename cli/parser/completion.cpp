@@ -16,18 +16,21 @@ struct Page {
   std::vector<std::string> choices;  // Of its positional arguments.
 };
 
-void collect_pages(const Command& command, const std::string& path, std::vector<Page>& pages) {
-  Page page{path, &command, {{"-h,--help", "", "Print help and exit"}, {"-v,--verbose", "", "Say more"}}};
-  page.flags.push_back({"-V,--version", "", "Print the version and exit"});
-  for (const Option& option : command.options) {
+Page completion_page(CommandPath path) {
+  Page page{full_command_name(path), path.back(), {common_options.begin(), common_options.end()}};
+  for (const Option& option : page.command->options) {
     if (option.positional()) {
       std::ranges::copy(option.choices(), std::back_inserter(page.choices));
     } else {
       page.flags.push_back(option);
     }
   }
-  pages.push_back(page);
-  for (const Command& subcommand : command.subcommands) collect_pages(subcommand, path + " " + subcommand.name, pages);
+  return page;
+}
+
+/// A menu of completions has one line for each.
+std::string_view first_sentence(std::string_view help) {
+  return help.substr(0, std::min(help.find(". "), help.size() - 1));
 }
 
 std::string sh_quoted(std::string_view text) {
@@ -87,7 +90,7 @@ complete -F _truewheel truewheel repair_wheel
 }
 
 std::string zsh_flag(const Option& flag, const std::string& name) {
-  std::string help = replace_all(flag.help, "\\", "\\\\");
+  std::string help = replace_all(first_sentence(flag.help), "\\", "\\\\");
   for (const std::string special : {"[", "]", ":"}) help = replace_all(help, special, "\\" + special);
   const std::string_view repeats = flag.details.repeatable ? "*" : "";
   if (flag.value.empty()) return sh_quoted(fmt::format("{}{}[{}]", repeats, name, help));
@@ -147,7 +150,7 @@ std::string fish_rules(const Page& page, const std::string& start) {
     if (!flag.value.empty()) {
       rules += flag.choices().empty() ? " -r -F" : " -x -a " + fish_quoted(join(flag.choices(), " "));
     }
-    rules += " -d " + fish_quoted(flag.help) + "\n";
+    rules += " -d " + fish_quoted(first_sentence(flag.help)) + "\n";
   }
   return rules;
 }
@@ -175,7 +178,7 @@ end
 
 std::string completion_script(const Command& root, Shell shell) {
   std::vector<Page> pages;
-  collect_pages(root, root.name, pages);
+  std::ranges::transform(command_paths(root), std::back_inserter(pages), completion_page);
   if (shell == Shell::bash) return bash_script(pages);
   return shell == Shell::zsh ? zsh_script(pages) : fish_script(pages);
 }

@@ -20,6 +20,10 @@ std::optional<std::string> Arguments::operator[](const OptionalValue& option) co
   return values(option).back();
 }
 
+std::string Arguments::operator[](const DefaultedValue& option) const {
+  return count(option) == 0 ? std::string(option.details.by_default) : values(option).back();
+}
+
 std::optional<unsigned> Arguments::operator[](const Number& option) const {
   if (count(option) == 0) return std::nullopt;
   const std::string& text = values(option).back();
@@ -33,6 +37,11 @@ std::optional<unsigned> Arguments::operator[](const Number& option) const {
 std::vector<Option> concat(const std::vector<std::vector<Option>>& lists) {
   std::vector<Option> options;
   for (const std::vector<Option>& list : lists) options.insert(options.end(), list.begin(), list.end());
+  return options;
+}
+
+std::vector<Option> under_heading(std::string_view heading, std::vector<Option> options) {
+  for (Option& option : options) option.heading = heading;
   return options;
 }
 

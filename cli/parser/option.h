@@ -1,10 +1,10 @@
 // Options as constants whose type says what they give. A command lists them, and reads each by the same constant:
 //
-//   constexpr Switch strict{"--strict", "Fail on warnings too"};
+//   constexpr Switch strict{"--strict", "Fail on warnings too."};
 //   const bool is_strict = arguments[strict];
 #pragma once
 
-#include <cstdint>
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,7 +13,10 @@
 
 namespace truewheel {
 
+/// The help shows these in one way for every option, so its own text never repeats them.
 struct OptionDetails {
+  /// What holds when the option is absent: a value, or a few words.
+  std::string_view by_default;
   /// The variable that supplies the value when the flag is absent.
   std::string_view variable;
   /// When not empty, the only values allowed, between spaces. They match in any letter case.
@@ -25,14 +28,17 @@ struct OptionDetails {
   bool follows_dashes = false;
 };
 
-/// What parsing, `--help` and completion know of any option.
+/// What parsing, the help and completion know of any option.
 struct Option {
   /// "-w,--wheel-dir" for a flag, or a bare upper-case word such as "WHEEL" for a positional argument.
   std::string_view names;
   /// The placeholder for a flag's value ("DIR"); empty for a switch and a positional argument.
   std::string_view value;
+  /// Whole sentences. A flag's starts with an imperative, and completion shows the first alone.
   std::string_view help;
   OptionDetails details;
+  /// The title of the flag's section in the help.
+  std::string_view heading = "Options";
 
   bool positional() const { return !names.starts_with('-'); }
   /// The last of `names`.
@@ -50,6 +56,15 @@ struct OptionalValue : Option {
   constexpr OptionalValue(std::string_view flag, std::string_view placeholder, std::string_view purpose,
                           OptionDetails more = {})
       : Option{flag, placeholder, purpose, more} {}
+};
+
+/// Gives `usual` when it is absent.
+struct DefaultedValue : Option {
+  constexpr DefaultedValue(std::string_view flag, std::string_view placeholder, std::string_view usual,
+                           std::string_view purpose, OptionDetails more = {})
+      : Option{flag, placeholder, purpose, more} {
+    details.by_default = usual;
+  }
 };
 
 struct RequiredValue : Option {
@@ -85,6 +100,29 @@ struct Number : Option {
   unsigned most;
 };
 
+/// The same option, explained for another command.
+template <typename Kind>
+constexpr Kind reworded(Kind option, std::string_view help) {
+  option.help = help;
+  return option;
+}
+
+/// The same option, for a command that was released without it. See `yields_abbreviations`.
+template <typename Kind>
+constexpr Kind added_later(Kind option) {
+  option.details.yields_abbreviations = true;
+  return option;
+}
+
+namespace common_flag {
+inline constexpr Switch help{"-h,--help", "Print this help and exit."};
+inline constexpr Switch verbose{"-v,--verbose", "Print more detail."};
+inline constexpr Switch version{"-V,--version", "Print the version and exit."};
+}  // namespace common_flag
+
+/// Every command takes these, and none lists them.
+inline constexpr std::array<Option, 3> common_options{common_flag::help, common_flag::verbose, common_flag::version};
+
 /// What the user gave. Asking for an option that the command does not list is an error.
 class Arguments {
  public:
@@ -93,6 +131,7 @@ class Arguments {
 
   bool operator[](const Switch& option) const { return count(option) > 0; }
   std::optional<std::string> operator[](const OptionalValue& option) const;
+  std::string operator[](const DefaultedValue& option) const;
   const std::string& operator[](const RequiredValue& option) const { return values(option).back(); }
   const std::vector<std::string>& operator[](const ValueList& option) const { return values(option); }
   /// Refuses a value that is no such number.
@@ -111,5 +150,8 @@ class Arguments {
 
 /// Joins lists of options that several commands share.
 std::vector<Option> concat(const std::vector<std::vector<Option>>& lists);
+
+/// Gives the options a section of their own in the help.
+std::vector<Option> under_heading(std::string_view heading, std::vector<Option> options);
 
 }  // namespace truewheel
