@@ -1,5 +1,6 @@
 # What goes in the wheel. The executables are its scripts, so they start without Python. Installers put scripts in
-# <prefix>/bin and data in <prefix>, which gives the CMake package the shape that `cmake --install` gives it.
+# <prefix>/bin and data in <prefix>, which gives the CMake package and the man pages the places that
+# `cmake --install` gives them.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME wheel)
 set(licenses "${SKBUILD_METADATA_DIR}/licenses")
 
