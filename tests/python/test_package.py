@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zipfile
 
 import pytest
 from support.elf import library
@@ -55,6 +56,20 @@ def test_the_commands_are_native_and_the_module_is_the_same_program(prefix, tmp_
     assert "IN_DIR" in run(prefix / "bin/repair_wheel", "--help").stdout
     assert "no command `shwo`" in run(prefix / "bin/python", "-m", "truewheel", "shwo", cwd=tmp_path, status=2).stderr
     assert not (prefix / "bin/patchelf").exists()
+
+
+def test_the_man_pages_are_installed(prefix):
+    assert (prefix / "share/man/man1/truewheel.1").read_text() == run(prefix / "bin/truewheel", "man").stdout
+    assert (prefix / "share/man/man1/repair_wheel.1").is_file()
+
+
+def test_a_cross_compiled_wheel_has_the_same_man_page():
+    pages = []
+    for architecture in ["x86_64", "aarch64"]:
+        with zipfile.ZipFile(release_wheel("manylinux", architecture)) as wheel:
+            pages += [wheel.read(name) for name in wheel.namelist() if name.endswith("/share/man/man1/truewheel.1")]
+    native, cross = pages
+    assert native == cross
 
 
 def test_cmake_finds_the_package_of_an_active_environment(prefix, tmp_path):
