@@ -136,7 +136,8 @@ LinkTree home_tree(const RocmInstall& install) {
 
 }  // namespace
 
-Sdk find_rocm(const SdkRequest& request, SystemLibraries& system, const Architecture& architecture) {
+Sdk find_rocm(const SdkRequest& request, SystemLibraries& system) {
+  const Architecture& architecture = system.architecture();
   check_version_request(request);
   std::vector<std::string> known;
   for (const RocmComponent& component : rocm_components) known.emplace_back(component.name);

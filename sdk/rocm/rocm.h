@@ -6,6 +6,6 @@
 namespace truewheel {
 
 /// Fails when a component is missing, saying how that kind of install supplies it.
-Sdk find_rocm(const SdkRequest& request, SystemLibraries& system, const Architecture& architecture);
+Sdk find_rocm(const SdkRequest& request, SystemLibraries& system);
 
 }  // namespace truewheel

@@ -176,7 +176,7 @@ ExitStatus run_sdk_cuda(const Arguments& arguments) {
 
 ExitStatus run_sdk_rocm(const Arguments& arguments) {
   SystemLibraries system = build_target(arguments);
-  const Sdk rocm = find_rocm(read_sdk_request(arguments, rocm_flags), system, system.architecture());
+  const Sdk rocm = find_rocm(read_sdk_request(arguments, rocm_flags), system);
   print_sdk(rocm, write_home_if_asked(rocm, arguments, rocm_flags), arguments);
   return ExitStatus::done;
 }
