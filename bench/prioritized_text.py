@@ -1,4 +1,4 @@
-"""Measures libLLVM with and without a list from `sdk hot-symbols`, for the tables of docs/prioritized-text.md."""
+"""Measures libLLVM with and without a list from `sdk hot-symbols`, for the tables of docs/reference/performance.md."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Checks that includes run downwards only: `python ci/layers.py [ROOT]`. docs/architecture.md explains the layers."""
+"""Checks that includes run downwards only: `python ci/layers.py [ROOT]`. ARCHITECTURE.md explains the layers."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-// Every kind of finding. The names are stable, and docs/findings.md explains each.
+// Every kind of finding. The names are stable, and docs/reference/findings.md explains each.
 #pragma once
 
 #include <iterator>
@@ -200,7 +200,7 @@ inline constexpr FindingKind finding_kinds[] = {
      "If the package needs what is there, bundle it as a `[[file]]` and point the library to it, as with `variable`."},
 };
 
-/// The same for the codes of `doctor` alone, which docs/doctor.md explains.
+/// The same for the codes of `doctor` alone, which docs/reference/doctor.md explains.
 inline constexpr FindingKind environment_finding_kinds[] = {
     {FindingCode::file_missing, "file-missing", Severity::error, AfterRepair::no_worse,
      "Install the distribution again, with `pip install --force-reinstall --no-deps`."},

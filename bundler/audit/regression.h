@@ -1,4 +1,4 @@
-// What a wheel has lost, or newly asks of a machine, since an earlier release. docs/baseline.md has the rules.
+// What a wheel has lost, or newly asks of a machine, since an earlier release. docs/reference/check.md has the rules.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,5 @@
 // `.dist-info/truewheel.json`: the declarations of a repair or an injection, kept so that `check` and later repairs
-// need no manifest. It holds names inside the wheel only, never a path of the machine. docs/manifest.md gives the
+// need no manifest. It holds names inside the wheel only, never a path of the machine. docs/reference/json.md gives the
 // format.
 #pragma once
 

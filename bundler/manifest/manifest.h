@@ -1,4 +1,4 @@
-// Declarations: what a wheel needs that its binaries do not say. docs/manifest.md describes each key.
+// Declarations: what a wheel needs that its binaries do not say. docs/reference/manifest.md describes each key.
 #pragma once
 
 #include <cstdint>

@@ -90,7 +90,7 @@ std::string newer_host_advice(const Policy& policy, const Target& target, const 
   if (parts.contains("libstdc++")) {
     text += "  libstdc++ comes with the compiler, not the sysroot: link it statically, or link against an older one.\n";
   }
-  return text + "  Or build in a manylinux image. The manual's docs/newer-host.md has the commands.\n";
+  return text + "  Or build in a manylinux image. The manual's docs/guides/newer-host.md has the commands.\n";
 }
 
 }  // namespace truewheel

@@ -138,7 +138,7 @@ void add_target_savings(const std::vector<const Member*>& members, const std::ve
 }
 
 /// Deflate halves a plain cubin at least, and does far less for one that nvcc has compressed. It looks back only
-/// 32 KiB, so nvcc's best mode does better still; docs/size.md has the figures.
+/// 32 KiB, so nvcc's best mode does better still; docs/reference/check.md has the figures.
 void add_compression_saving(const std::vector<const Member*>& members, std::vector<Saving>& savings) {
   uint64_t plain = 0;
   for (const Member* member : members) {

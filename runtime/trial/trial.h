@@ -1,4 +1,5 @@
-// `try`: installs a wheel in scratch, runs it, and reports what it took from outside. docs/try.md has the rules.
+// `try`: installs a wheel in scratch, runs it, and reports what it took from outside. docs/reference/try.md has the
+// rules.
 #pragma once
 
 #include "base/text/output_format.h"

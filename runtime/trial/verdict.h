@@ -1,4 +1,4 @@
-// docs/try.md lists the verdicts and the codes.
+// docs/reference/try.md lists the verdicts and the codes.
 #pragma once
 
 #include <string>

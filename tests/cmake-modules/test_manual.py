@@ -1,4 +1,4 @@
-"""The examples in docs/cmake.md and docs/sdk.md, over stand-in CUDA wheels."""
+"""The examples in docs/reference/cmake.md and docs/reference/sdk.md, over stand-in CUDA wheels."""
 
 import os
 

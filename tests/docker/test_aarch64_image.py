@@ -13,6 +13,7 @@ from support.images import (
     CMAKE_BUILD,
     build_image,
     finished_openblas,
+    follow_the_guide,
     last_step_after,
     manywheel_in,
     tar_of,
@@ -91,6 +92,12 @@ def test_a_wheel_with_prioritized_text_calls_acl_and_openblas(buildah, image, tm
     with buildah.container(buildah.base(*BASE_PACKAGES), f"--volume={tmp_path}/site:/mnt") as shell:
         script = "rm /usr/lib/*/lib{gomp,gfortran}.so*; python3 -c 'import torch; print(torch.value)'"
         assert shell(script, PYTHONPATH="/mnt").stdout == "8\n"
+
+
+def test_the_guides_command(buildah, image, tmp_path):
+    files = {"value.c": "int value(void) { return 7; }"}
+    project = torch_project(tmp_path, "cc -shared -fPIC -I$PYTHON_INCLUDE *.c -o $MODULE", files)
+    assert "torch/lib/libarm_compute.so" in members_of(follow_the_guide(buildah, "Build for aarch64", project))
 
 
 def test_pytorch_is_told_to_use_acl_and_openblas(buildah, image):

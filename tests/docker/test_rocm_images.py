@@ -12,7 +12,15 @@ from support import pytorch
 from support.containers import PINS, Buildah
 from support.elf import dynamic
 from support.gpu_sdks import write
-from support.images import build_image, finished_openblas, last_step_after, manywheel_in, tar_of, torch_project
+from support.images import (
+    build_image,
+    finished_openblas,
+    follow_the_guide,
+    last_step_after,
+    manywheel_in,
+    tar_of,
+    torch_project,
+)
 from support.releases import debian_files
 from support.tool import run, truewheel
 from support.wheels import make_wheel, members_of
@@ -103,6 +111,12 @@ def test_a_wheel_calls_hip_and_a_library_that_lld_linked_to_openblas(rocm, tmp_p
         entry["member"]: entry["amd"] for entry in json.loads(truewheel("show", "--json", wheel).stdout)["gpu_code"]
     }
     assert set(code["torch/lib/libmagma.so"]) == set(TARGETS)
+
+
+def test_the_guides_command(rocm, tmp_path):
+    build = "cc -shared -fPIC -I$PYTHON_INCLUDE *.c -L$ROCM_HOME/lib -lamdhip64 -o $MODULE"
+    project = torch_project(tmp_path, build, {"value.c": HIP_MAJOR + "int value(void) { return hip_major(); }"})
+    assert "torch/lib/libamdhip64.so" in members_of(follow_the_guide(Buildah(), "Build for ROCm", project))
 
 
 def test_no_image_is_made_when_magma_lacks_a_target(rocm_sources):

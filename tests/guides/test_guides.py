@@ -31,7 +31,10 @@ def pypi(tmp_path):
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.1)
-        yield {"TWINE_REPOSITORY_URL": f"http://127.0.0.1:{port}", "TWINE_USERNAME": "a", "TWINE_PASSWORD": "b"}, uploads
+        yield (
+            {"TWINE_REPOSITORY_URL": f"http://127.0.0.1:{port}", "TWINE_USERNAME": "a", "TWINE_PASSWORD": "b"},
+            uploads,
+        )
         process.kill()
 
 

@@ -101,4 +101,10 @@ def test_a_library_that_the_wheel_has_is_not_from_outside(tmp_path):
 def test_the_manuals_commands_run(tmp_path):
     wheel = chain(tmp_path).wheel
     assert json.loads(truewheel("show", "--json", wheel).stdout)["torch_abi"] is None
-    run("sh", "-ec", *examples("reference/show.md", "sh"), cwd=tmp_path, env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}"})
+    run(
+        "sh",
+        "-ec",
+        *examples("reference/show.md", "sh"),
+        cwd=tmp_path,
+        env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}"},
+    )

@@ -1,12 +1,16 @@
 """Makes the builder images on Debian, in place of manylinux, and builds a stand-in for PyTorch in them."""
 
+import os
+import shutil
 import tarfile
 
 from support.builders import MODULE
 from support.cache import cached
 from support.containers import PINS
+from support.gpu_sdks import write
 from support.releases import debian_files, release_wheel
 from support.tool import REPO, run
+from support.transcripts import follow, steps_of
 from support.wheels import only_wheel
 
 # The images' own packages are in the base already, since apt is slow under qemu.
@@ -73,6 +77,29 @@ def manywheel_in(buildah, image, project, value, **settings):
             **settings,
         )
     return only_wheel(project.parent / "wheelhouse")
+
+
+# A stand-in for `docker run`, with only the options that the guide uses. The image has no network to fetch setuptools.
+DOCKER = """#!/bin/bash -eu
+options=() variables=(BUILD_ARGUMENTS=--no-isolation)
+[[ $1 == run && $2 == --rm ]] && shift 2
+while [[ $1 == --* ]]; do
+  if [[ $1 == --env ]]; then variables+=("$2"); else options+=("${1/workdir/workingdir}" "$2"); fi
+  shift 2
+done
+container=$(buildah from --pull-never "$1")
+trap 'buildah rm "$container" >/dev/null' EXIT
+buildah run "${options[@]}" "$container" env "${variables[@]}" "${@:2}"
+"""
+
+
+def follow_the_guide(buildah, section, project):
+    """Runs one section of the guide to pipelines, in an image that `build_image` has made."""
+    shutil.copytree(REPO / "ci", project / "ci")
+    write(project.parent / "tools/docker", DOCKER).chmod(0o755)
+    variables = buildah.variables | {"PATH": f"{project.parent}/tools:{os.environ['PATH']}"}
+    follow(steps_of("docs/guides/manywheel.md", section), project, env=variables, start=buildah.enter)
+    return only_wheel(project / "wheelhouse")
 
 
 def last_step_after(buildah, image, damage):

@@ -1,4 +1,4 @@
-"""The rules of docs/gpus.md beside NVIDIA's driver: a kernel launches if and only if `check` says that it does."""
+"""The rules for GPU code beside NVIDIA's driver: a kernel launches if and only if `check` says that it does."""
 
 import shutil
 import sys

@@ -1,4 +1,4 @@
-"""The example of docs/manifest.md, with the real libnuma and stand-ins for the rest."""
+"""The example of docs/reference/manifest.md, with the real libnuma and stand-ins for the rest."""
 
 import os
 

@@ -1,6 +1,6 @@
 """The members and search paths of every variant, with stand-in libraries where PyTorch's builder images have them.
 
-The expected lists are those of PyTorch's repair_wheel.py; docs/pytorch.md gives the differences.
+The expected lists are those of PyTorch's repair_wheel.py; docs/reference/pytorch.md gives the differences.
 """
 
 import pytest

@@ -1,18 +1,16 @@
 """`show --size`, judged by readelf, strip and zlib."""
 
-import os
 import re
-import shutil
 import struct
 import zipfile
 import zlib
 
 import pytest
 from support import elf, fatbins
-from support.declared import PORTABLE, examples
+from support.declared import PORTABLE
 from support.repairs import EXTENSION
 from support.sizes import debuggable, gpu_wheel, kinds, noise, pure_wheel, size_report
-from support.tool import PREFIX, run, truewheel
+from support.tool import run, truewheel
 from support.wheels import make_wheel, with_members
 
 

@@ -57,7 +57,13 @@ def test_the_json_has_the_fields_of_format_1(bad):
 def test_the_manuals_commands_run(good, tmp_path):
     (tmp_path / "wheelhouse").mkdir()
     shutil.copy(good, tmp_path / "wheelhouse")
-    run("sh", "-ec", *examples("reference/check.md", "sh"), cwd=tmp_path, env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}"})
+    run(
+        "sh",
+        "-ec",
+        *examples("reference/check.md", "sh"),
+        cwd=tmp_path,
+        env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}"},
+    )
     assert cases(tmp_path / "check.xml") == [{"pypi-size": "skipped"}]
 
 

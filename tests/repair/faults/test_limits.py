@@ -1,4 +1,4 @@
-"""Input past a stated limit is refused by name, in little memory. docs/limits.md has the limits."""
+"""Input past a stated limit is refused by name, in little memory. docs/reference/limits.md has the limits."""
 
 import gzip
 import struct

@@ -1,4 +1,4 @@
-"""The benchmark of docs/prioritized-text.md, shortened. Only counts are judged, never times."""
+"""The benchmark of docs/reference/performance.md, shortened. Only counts are judged, never times."""
 
 import json
 import sys
