@@ -2,6 +2,6 @@
 
 import torch  # type: ignore[import-not-found]
 
-from squares import _C  # type: ignore[attr-defined]  # noqa: F401
+from squares import _C  # type: ignore[import-not-found]  # noqa: F401
 
 square = torch.ops.squares.square
