@@ -1,4 +1,10 @@
-"""Measures libLLVM with and without a list from `sdk hot-symbols`, for the tables of docs/reference/performance.md."""
+"""Measures libLLVM with and without a list from `sdk hot-symbols`, for the tables of docs/reference/performance.md.
+
+Sampling is random, so each run makes other lists, and resident code can differ by a tenth. Page faults fall far less
+than the pages that are used, because at each fault Linux maps the cached pages of the surrounding 64 KiB. A cold run
+evicts only the library, which a virtual disk may still have in its host's cache. Both architectures' `llc` produce
+x86-64 code, so that they do the same work. Nothing is timed on aarch64.
+"""
 
 import argparse
 import json

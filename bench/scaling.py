@@ -1,4 +1,7 @@
-"""Repairs and checks wheels of one shape at two sizes, ten times apart, and prints the processor time as a table."""
+"""Repairs and checks wheels of one shape at two sizes, ten times apart, and prints the processor time as a table.
+
+A ratio well above ten means that a step is no longer linear.
+"""
 
 import argparse
 import resource

@@ -4,6 +4,9 @@
 // Its C++ changes freely: that is every import that mentions `at::`, `c10::` or `torch::`, but for `torch::stable` and
 // `torch::headeronly`. A module's `.abi3.so` suffix says nothing about either.
 // Rules: https://docs.pytorch.org/docs/stable/notes/libtorch_stable_abi.html
+//
+// The least release comes from the version marks in torch's headers. It is a lower bound, since the package's Python
+// code may need more.
 #pragma once
 
 #include "bundler/abi/release_table.h"

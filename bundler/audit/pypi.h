@@ -1,3 +1,6 @@
+// What `check --pypi` adds. It leaves out whether the description renders, which `twine check` shows, and all that
+// depends on PyPI's state: the project's name and quota, the files that it has, and whether it takes the newest
+// `Metadata-Version` yet.
 #pragma once
 
 #include "bundler/audit/finding.h"

@@ -5,7 +5,7 @@
 
 namespace truewheel {
 
-/// The rules of METADATA's format, and those that PyPI adds to them. docs/reference/check.md lists both.
+/// The rules of METADATA's format, and those that PyPI adds to them.
 void audit_pypi_metadata(const WheelContents& wheel, Findings& findings);
 
 }  // namespace truewheel

@@ -1,4 +1,5 @@
-// What a wheel has lost, or newly asks of a machine, since an earlier release. docs/reference/check.md has the rules.
+// What a wheel has lost, or newly asks of a machine, since an earlier release.
+// Each rule is stated in its own file, such as regression_libc.cpp. docs/reference/check.md has a summary.
 #pragma once
 
 #include <optional>

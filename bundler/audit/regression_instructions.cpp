@@ -1,6 +1,9 @@
 // Instructions past an architecture's baseline stop an older processor, unless the code tests for them first. Nothing
 // in a file tells which, so having them is no finding. Gaining them between two releases is the sign of a slip such as
 // `-march=native`, and is a warning.
+//
+// On x86-64, the linker records the levels that are used only if every object file has that note, and many builds have
+// none. A file that has the note only in the new release therefore gets a note, and not a warning.
 #include <fmt/core.h>
 
 #include <algorithm>

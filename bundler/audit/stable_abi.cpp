@@ -1,3 +1,10 @@
+// A name outside the stable ABI is an error even if today's Pythons export it, since the tag promises those to come.
+// Programs, and the libraries that only they load, do not run in the user's Python and are left out.
+//
+// The rule differs from abi3audit 0.0.26 in two ways besides its notes. It accepts the entry point `PyModExport_*`, and
+// it reads libraries such as `libhelper.so.1`, which abi3audit does not open. Of 56 `abi3` wheels from PyPI, both tools
+// pass 46 and refuse 2 (procmaps 0.5.0 and sip 6.5.1). abi3audit refuses 6 more, of which 3 get a note here and 3 have
+// `PyModExport_*`. The last 2 get a note for a library that it does not open.
 #include "bundler/audit/stable_abi.h"
 
 #include <fmt/format.h>

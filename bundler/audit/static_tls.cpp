@@ -5,6 +5,7 @@
 //   - musl leaves none: "initial-exec TLS resolves to dynamic definition".
 // What a program needs is loaded at its start, and has no limit.
 // Sources: glibc's dl-tls.c, and `_dl_try_allocate_static_tls` in its dl-reloc.c; `do_relocs` in musl's dynlink.c.
+// glibc's limit was measured on x86-64 and aarch64 only.
 #include "bundler/audit/static_tls.h"
 
 #include <elf.h>

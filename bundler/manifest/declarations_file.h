@@ -1,6 +1,6 @@
 // `.dist-info/truewheel.json`: the declarations of a repair or an injection, kept so that `check` and later repairs
-// need no manifest. It holds names inside the wheel only, never a path of the machine. docs/reference/json.md gives the
-// format.
+// need no manifest. It holds names inside the wheel only, never a path of the machine. docs/reference/json.md lists the
+// fields.
 #pragma once
 
 #include <optional>

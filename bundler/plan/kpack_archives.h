@@ -10,6 +10,9 @@
 //   demo.libs/librocblas-1f2e3d4c.so.5   .//.kpack/blas_lib_@GFXARCH@.kpack   demo.libs/.kpack/blas_lib_gfx942.kpack
 //
 // A deeper folder for the library would need no edit, but it would part rocBLAS from the data that it seeks beside it.
+//
+// An archive is copied whole, with the kernels of any other library that shares it. A library that the wheel already
+// holds brings none, so it is the original wheel that must be repaired.
 #pragma once
 
 #include "bundler/machine/sysroot.h"

@@ -138,7 +138,12 @@ void add_target_savings(const std::vector<const Member*>& members, const std::ve
 }
 
 /// Deflate halves a plain cubin at least, and does far less for one that nvcc has compressed. It looks back only
-/// 32 KiB, so nvcc's best mode does better still; docs/reference/check.md has the figures.
+/// 32 KiB, so nvcc's best mode does better still. These are the downloads of two libraries' cubins for `sm_80` and
+/// `sm_90`, packed again by CUDA 13.0's `fatbinary` and then by zlib. The smaller saving is the basis of the fifth.
+///
+///                                     plain     `speed` (LZ4)   `size` (zstd)
+///   torchvision 0.23.0                368 kB    389 kB          282 kB
+///   bitsandbytes 0.51.0, CUDA 12.8    806 kB    774 kB          412 kB
 void add_compression_saving(const std::vector<const Member*>& members, std::vector<Saving>& savings) {
   uint64_t plain = 0;
   for (const Member* member : members) {

@@ -4,6 +4,8 @@
 //
 // The sizes have 32 bits in version 2 and 64 in version 3. Version 1 is version 2 without the total size.
 // Format: https://clang.llvm.org/docs/ClangOffloadBundler.html
+//
+// Only the start of a bundle is decompressed, so damage further in is not seen.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,8 @@
 // What a page says of a stored file, learnt without downloading it.
+//
+// A file's hash is the first of these that exists: the SHA-256 that the store verified for the whole file, the one in
+// `x-amz-meta-checksum-sha256`, one that an earlier run read, and one on another tool's page that is no older than the
+// file. The last two hold only while the object keeps its ETag, and the last has not been checked.
 #pragma once
 
 #include "remote/pages/project_text.h"

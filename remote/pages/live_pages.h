@@ -2,6 +2,9 @@
 //
 // A wheel, its `.metadata` and the page cannot change at once. So the page first stops giving the hashes of a wheel
 // that is about to be replaced, and gives the new ones afterwards. Wherever a run is killed, no listed hash is false.
+//
+// An installer still fails once if it read the page before a replacement and fetches the wheel after it, or if a cache
+// holds only one of the two. A build tag avoids both, since it gives the wheel a new name.
 #pragma once
 
 #include <map>

@@ -2,6 +2,9 @@
 //
 // It may hold the only debug files of earlier releases, so a file there is never replaced by one that says less, nor by
 // that of another build with the same ID.
+//
+// Of two files with one ID that differ in no such way, the first of a run is kept, and it replaces that of an earlier
+// run. A binary whose own file was not kept is still served by its build ID, though its link's CRC does not fit.
 #pragma once
 
 #include <list>

@@ -3,6 +3,11 @@
 //
 //   content      0 ......... 60,000 ...... 80,000 ...... 100,000     blocks start at 0, 60,000 and 100,000
 //   compressed   0 ......... 20,000 ...... 22,000 ......  24,000     so the first 80,000 bytes cost 22,000
+//
+// That can misplace up to one block, typically 15 to 35 kB, at each end of a part. The estimates were compared with
+// what a member loses when the part is removed and zlib compresses it again. For the debug information and symbols of
+// anuga 4.2.0, they are 5,000 kB against 5,052 kB. For torchvision 0.23.0, they are 144 kB against 147 kB for the
+// symbols, and within 8% for each of the nine cubin targets.
 #include "repair/wheel/member_parts.h"
 
 #include <elf.h>

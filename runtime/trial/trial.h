@@ -1,5 +1,5 @@
-// `try`: installs a wheel in scratch, runs it, and reports what it took from outside. docs/reference/try.md has the
-// rules.
+// `try`: installs a wheel in scratch, runs it, and reports what it took from outside.
+// evidence.h gives the order of the runs. ending_findings.cpp and outsider_findings.cpp give the severities.
 #pragma once
 
 #include "base/text/output_format.h"

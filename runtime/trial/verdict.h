@@ -1,4 +1,4 @@
-// docs/reference/try.md lists the verdicts and the codes.
+// docs/reference/try.md lists the codes, and docs/reference/json.md the verdicts.
 #pragma once
 
 #include <string>

@@ -9,6 +9,9 @@
 //   5. A part of the name, if only one function has it: all but the template arguments, or, in an unnamed namespace,
 //      the last word, which is all that debug information has.
 //   6. For a name that may have lost its scopes, all functions with that last word.
+//
+// py-spy calls a lambda just `operator()` when it finds debug information, and that is not matched. A profile of a
+// build after `strip --strip-debug` has the whole name.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,9 @@
 //
 // A sample belongs to the innermost function of the library on its stack. So the time that `memcpy` or a page fault
 // takes on behalf of a function counts for that function, whose code is in use all the while.
+//
+// By default, a function's heat is its share of the library's samples in each profile, added up, so that a long
+// recording does not drown a short one.
 #pragma once
 
 #include <optional>

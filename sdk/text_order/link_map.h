@@ -2,6 +2,9 @@
 //
 // The placed functions are the longest run of the list whose addresses rise. If the list is `a b c` and the map has
 // `c a b`, then two were placed and `c` was misplaced.
+//
+// A function that was not placed is usually inlined or marked cold, or is one of clang's initialisers of globals, which
+// have no sections of their own.
 #pragma once
 
 #include <cstdint>

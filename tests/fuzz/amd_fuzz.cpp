@@ -1,4 +1,5 @@
 // AMD's bundles, code objects and kpack archives. The input is a loose file, and also the content of each section.
+// Images must lie in the file, and a target's name must read back.
 #include <elf.h>
 
 #include "formats/gpu/amd.h"

@@ -1,4 +1,5 @@
 // What is read of a binary or a debug file to split it: notes, links and the tables of DWARF.
+// A file must describe the same build as itself.
 #include "formats/elf/debug_info.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,6 @@
 // The native editor, and the verifier on what it makes.
 // The input is a file, whose last bytes also choose an edit, and a second one to make of the result.
+// The result must differ only where the patch says, and reading only those places must give the same verdict.
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <memory>

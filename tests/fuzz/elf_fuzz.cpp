@@ -1,5 +1,6 @@
 // The ELF reader, the layout rules, the scanner for library names, `.note.dlopen` and the judge of edits.
 // The input is a file; its last bytes also say how a faulty editor changes it.
+// No change of names may pass as unedited.
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "base/text/posix_path.h"

@@ -1,4 +1,5 @@
 // NVIDIA's GPU code: fatbins with their groups and compressed images, loose cubins, and PTX.
+// The headers that are kept from the stream must change no result.
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "formats/gpu/fatbin_headers.h"

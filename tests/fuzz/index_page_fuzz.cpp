@@ -1,5 +1,6 @@
 // What `index` reads: a project's page as HTML or JSON, what a reply says of its body, and the arguments of a
 // Dockerfile. Nothing is fetched.
+// Names must be safe as file names, and a written page must list the same files.
 #include <algorithm>
 
 #include "base/text/text.h"

@@ -1,4 +1,5 @@
 // The reader of instructions. The input is read as a file, and then as the bare code of an aarch64 library.
+// The counts must not depend on where a piece of the stream ends.
 #include <elf.h>
 
 #include "formats/elf/instructions.h"

@@ -1,5 +1,6 @@
 // What the loader model reads besides ELF files: ld.so.cache, and the tokens in a search path entry. And the
 // log of the real loader.
+// Respelling an entry a second time must change nothing.
 #include "formats/elf/ld_cache.h"
 #include "formats/elf/path_tokens.h"
 #include "runtime/watch/loader_log.h"

@@ -1,4 +1,5 @@
 // The readers of Python sources, and that of C++ symbol names. All take any bytes.
+// A comment must change nothing, and a C name must stay as it is.
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "formats/elf/mangling.h"

@@ -1,4 +1,5 @@
 // Unified diffs. The input is a diff, a form feed, and the text to apply it to.
+// Paths must stay inside the tree.
 #include "base/text/posix_path.h"
 #include "formats/patch/unified_diff.h"
 #include "tests/fuzz/fuzz.h"

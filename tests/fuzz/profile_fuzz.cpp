@@ -1,4 +1,5 @@
 // Profiles as text, the names in them, and the list that comes of them. Each name is also a function of the library.
+// The samples must not depend on how the stream is cut, and the hottest function must stay first.
 #include <algorithm>
 
 #include "base/text/text.h"

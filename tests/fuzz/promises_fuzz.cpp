@@ -1,4 +1,5 @@
 // What users type as promises: lists of GPUs, and sizes.
+// What is printed must read back.
 #include "base/sizes/sizes.h"
 #include "bundler/gpu/compatibility.h"
 #include "tests/fuzz/fuzz.h"

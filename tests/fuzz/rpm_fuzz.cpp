@@ -1,4 +1,5 @@
 // RPM's boolean dependencies, a package's header, and the record in a sysroot. The input is tried as each.
+// A verdict must add only what is missing, and a written record must read back.
 #include "bundler/provenance/rpm_record.h"
 #include "remote/rpm/boolean_dependency.h"
 #include "remote/rpm/package_header.h"

@@ -1,5 +1,6 @@
 // What `index pages` reads from a store: lists of objects, pages of any origin, its own record, and one member of a
 // wheel. Nothing is fetched.
+// No text may become markup, and a member that is sought alone must be where the whole archive has it.
 #include <algorithm>
 
 #include "base/text/text.h"

@@ -1,4 +1,5 @@
 // The structure of a ZIP file, and reading its members in any order.
+// A member that passes must have the content that zlib sees.
 #include "formats/zip/member_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/zlib_judge.h"

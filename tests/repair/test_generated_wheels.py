@@ -1,4 +1,12 @@
-"""Generated wheels: a valid one is never refused, and behaves afterwards as it did before."""
+"""Generated wheels: a valid one is never refused, and behaves afterwards as it did before.
+
+A seed draws a graph of libraries, their linkers and layouts, and how each need is found. Every function reports the
+file that it is in. With the build out of reach, the repaired wheel must give the same reports, pass `check`, and come
+out of a second repair byte for byte. The real loader decides which builds are valid.
+
+To run one seed: `ci/test --slow 'tests/repair/test_generated_wheels.py::test_a_generated_wheel[1234]'`. Leave out
+`--slow` for a seed below `QUICK`.
+"""
 
 import os
 import re

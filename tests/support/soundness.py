@@ -1,4 +1,9 @@
-"""Judges an edited ELF file's numbers with pyelftools. Loading it proves less: this machine's loader forgives much."""
+"""Judges an edited ELF file's numbers with pyelftools. Loading it proves less: this machine's loader forgives much.
+
+Two reported failures cannot be produced here, since containers share the host's kernel. One needs pages of 16 or 64
+KiB, so the headers are held to the page size. The other is a program that dies on Linux before 5.18, so `PT_PHDR` must
+be where those kernels look.
+"""
 
 from elftools.elf.elffile import ELFFile
 

@@ -121,7 +121,10 @@ def test_one_library_over_different_needs_keeps_auditwheels_name(build):
 
 @pytest.mark.parametrize("name", [".libleaf.so.1.hmac", "libleaf.so.1.hmac"])
 def test_a_library_that_checks_itself_against_a_side_file_is_warned_of(name, build):
-    """bloomberg/memray#783"""
+    """bloomberg/memray#783
+
+    The abort is not reproduced, since it needs a system in FIPS mode. Only the warning is checked.
+    """
     wheel = build.wheel_calling("leaf", build.leaf())
     assert "FIPS" not in build.warnings(wheel)
     (build.system / name).write_text("0" * 64)
@@ -129,7 +132,10 @@ def test_a_library_that_checks_itself_against_a_side_file_is_warned_of(name, bui
 
 
 def test_an_executable_stack_is_reported_and_cleared_only_on_request(build):
-    """pypa/auditwheel#634"""
+    """pypa/auditwheel#634
+
+    The refusal is not reproduced, since it needs glibc 2.41 and Debian 12 has 2.36. Only the flag is checked.
+    """
     run("as", "-o", build.folder / "no-note.o", input="")
     library = build.library("libleaf.so.1", "int leaf(void) { return 40; }", build.folder / "no-note.o")
     wheel = build.wheel_calling("leaf", library)

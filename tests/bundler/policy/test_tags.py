@@ -78,6 +78,7 @@ def test_libpython_is_never_bundled_and_an_extension_stops_needing_it(name, tmp_
 
 @pytest.mark.parametrize("name", ["libcuda.so.1", "libnvidia-ml.so.1"])
 def test_a_driver_library_is_an_error_until_excluded(name, tmp_path):
+    """A stub stands in. The failure of CUDA or GL with a bundled driver is not reproduced, since it needs a driver."""
     driver = elf.library(tmp_path / "system" / name, "")
     runtime = elf.library(tmp_path / "system/libgpu.so.1", "", driver, "-Wl,-rpath,$ORIGIN")
     wheel = wheel_with(tmp_path, "", runtime, elf.rpath(runtime.parent))

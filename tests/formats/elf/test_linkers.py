@@ -99,7 +99,10 @@ def repair_for_aarch64(tmp_path, page):
 
 
 def test_an_aarch64_file_keeps_its_64_kib_pages(tmp_path):
-    """pypa/auditwheel#251"""
+    """pypa/auditwheel#251
+
+    The failure is not reproduced, since it needs a kernel with such pages. The headers are measured instead.
+    """
     repaired = repair(repair_for_aarch64(tmp_path, 0x10000), tmp_path)
     paths = binaries_in(install(repaired, tmp_path / "site", platform="aarch64-manylinux_2_28"))
     assert len(paths) == 3

@@ -41,7 +41,11 @@ def test_notes_stay_readable_through_the_program_headers(build):
 
 
 def test_notes_with_padding_between_them(build):
-    """NixOS/patchelf#275: a 4-aligned and an 8-aligned note share one segment, with a gap."""
+    """NixOS/patchelf#275: a 4-aligned and an 8-aligned note share one segment, with a gap.
+
+    The failure with Swift's notes is not reproduced: its report does not show the cause, and the tests have no Swift
+    compiler. A linker script makes the gap instead.
+    """
     note = 'asm(".pushsection .note.{0},\\"a\\",@note; .balign {1}; .long 4, {2}, 1; .asciz \\"own\\"; .fill {2}, 1, 7;'
     source = "".join(note.format(*fields) + ' .popsection");' for fields in (("four", 4, 4), ("eight", 8, 8)))
     (build.folder / "notes.ld").write_text("""

@@ -1,4 +1,8 @@
-"""What paging a store costs, as counted by a proxy in front of it."""
+"""What paging a store costs, as counted by a proxy in front of it.
+
+`--slow -rP` prints the counts. On MinIO, a first run over 10,000 small wheels with `.metadata` files in 10 projects
+makes 20,135 requests and receives 5.6 MB. The second makes 69 and receives 20.3 MB. Neither reads a wheel.
+"""
 
 import random
 import re
