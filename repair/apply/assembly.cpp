@@ -104,10 +104,11 @@ void Assembly::make_all(const std::vector<OutputMember*>& work, Progress& progre
   std::vector<std::string> errors(work.size());
   parallel_for(work.size(), [&](size_t i) {
     try {
-      make(*work[i]);
+      const std::string& name = work[i]->source != nullptr ? *work[i]->source : work[i]->name;
+      with_context("`" + name + "`", [&] { make(*work[i]); });
       progress.advance(input_size(*work[i]));
     } catch (const Error& error) {
-      errors[i] = fmt::format("`{}`: {}", work[i]->source != nullptr ? *work[i]->source : work[i]->name, error.what());
+      errors[i] = error.what();
     }
   });
   Problems problems;
