@@ -31,8 +31,7 @@ InstalledSet possible_lenders(const Installed& borrower, const std::string& name
 }
 
 MarkerVariables marker_variables_here(const Environment& environment) {
-  MarkerVariables variables{{"extra", {""}},
-                            {"os_name", {"posix"}},
+  MarkerVariables variables{{"os_name", {"posix"}},
                             {"platform_machine", {std::string(environment.loader.target().architecture->name)}},
                             {"platform_system", {"Linux"}},
                             {"sys_platform", {"linux"}}};
@@ -45,6 +44,17 @@ MarkerVariables marker_variables_here(const Environment& environment) {
   if (python.implementation == "cpython") variables["platform_python_implementation"] = {"CPython"};
   if (python.implementation == "pypy") variables["platform_python_implementation"] = {"PyPy"};
   return variables;
+}
+
+/// Its requirements whose markers are known to hold here, with this extra or with none.
+std::vector<Requirement> requirements_here(const Installed& installed, const Environment& environment,
+                                           const std::string& extra = "") {
+  MarkerVariables variables = marker_variables_here(environment);
+  variables["extra"] = {extra};
+  std::vector<Requirement> requirements = installed.distribution.requirements();
+  std::erase_if(requirements,
+                [&](const Requirement& each) { return evaluate_marker(each.marker, variables) != Truth::yes; });
+  return requirements;
 }
 
 void audit_lender_version(const Distribution& lender, const std::vector<Requirement>& requirements,
@@ -99,12 +109,23 @@ InstalledSet all_required_by(const Installed& installed, const std::vector<Insta
   });
 }
 
-std::vector<Requirement> requirements_here(const Installed& installed, const Environment& environment) {
-  const MarkerVariables variables = marker_variables_here(environment);
-  std::vector<Requirement> requirements = installed.distribution.requirements();
-  std::erase_if(requirements,
-                [&](const Requirement& each) { return evaluate_marker(each.marker, variables) != Truth::yes; });
-  return requirements;
+std::vector<std::string> absent_requirements(const Installed& installed, const Environment& environment) {
+  std::vector<std::string> absent;
+  std::vector<std::pair<const Installed*, std::string>> wanted{{&installed, ""}};
+  for (size_t next = 0; next < wanted.size(); ++next) {
+    for (Requirement& requirement : requirements_here(*wanted[next].first, environment, wanted[next].second)) {
+      const Installed* found = find_installed(environment.installed, requirement.name);
+      if (found == nullptr) {
+        add_unique(absent, requirement.name);
+        continue;
+      }
+      requirement.extras.emplace_back();
+      for (const std::string& extra : requirement.extras) {
+        if (!contains(wanted, std::pair(found, extra))) wanted.emplace_back(found, extra);
+      }
+    }
+  }
+  return absent;
 }
 
 void audit_lender_versions(const InstalledSet& audited, const Lenders& lenders, const Environment& environment,

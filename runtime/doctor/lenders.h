@@ -18,8 +18,9 @@ InstalledSet with_lenders(InstalledSet chosen, const Lenders& lenders);
 /// What it requires, directly or not, under any marker or extra.
 InstalledSet all_required_by(const Installed& installed, const std::vector<Installed>& all);
 
-/// Its requirements whose markers are known to hold here, without extras.
-std::vector<Requirement> requirements_here(const Installed& installed, const Environment& environment);
+/// The names that an installer would bring with it here, and that are not installed. The nearest come first. Extras are
+/// followed, so under `cuda-toolkit[nvrtc]` an absent `nvidia-cuda-nvrtc` counts.
+std::vector<std::string> absent_requirements(const Installed& installed, const Environment& environment);
 
 /// Lenders of a version that their borrower does not allow.
 void audit_lender_versions(const InstalledSet& audited, const Lenders& lenders, const Environment& environment,

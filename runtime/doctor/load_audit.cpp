@@ -71,10 +71,7 @@ std::vector<std::string> symbols_lost(const Occurrence& occurrence, Libc libc) {
 }
 
 std::string remedy_for_absence(const Installed& borrower, const Environment& environment) {
-  std::vector<std::string> absent;
-  for (const Requirement& requirement : requirements_here(borrower, environment)) {
-    if (find_installed(environment.installed, requirement.name) == nullptr) add_unique(absent, requirement.name);
-  }
+  const std::vector<std::string> absent = absent_requirements(borrower, environment);
   const std::string remedy = "Install the distribution or the system package that has it.";
   return absent.empty() ? remedy : remedy + " Required, and not installed: " + join_quoted(absent) + ".";
 }

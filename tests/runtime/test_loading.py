@@ -282,3 +282,12 @@ def test_a_spare_module_for_a_newer_python_is_no_error(venv):
     module = venv.module("_ext", USES_DEP.replace("dep", "PyFuture_New"))
     install_demo(venv, more={"demo/_ext.cpython-399-x86_64-linux-gnu.so": module, "demo/_ext.py": ""})
     assert codes(venv.agreed()) == {"module-unused"}
+
+
+def test_a_missing_library_names_the_absent_requirement_behind_an_extra(venv):
+    module = venv.module("_ext", USES_DEP, venv.library("libdep.so.1"))
+    venv.install("demo", {"demo/__init__.py": "from . import _ext", f"demo/{module.name}": module}, requires=["kit[a]"])
+    brought = ["demo", "middle; extra == 'a'", "unwanted; extra == 'b'", "other; os_name == 'nt' and extra == 'a'"]
+    venv.install("kit", {}, requires=brought)
+    venv.install("middle", {}, requires=["lender"])
+    assert only(venv.agreed(), "library-missing")["remedy"].endswith("Required, and not installed: `lender`.")
