@@ -11,7 +11,6 @@ target_link_libraries(_compiler PRIVATE CUDA::cudart CUDA::nvrtc CUDA::cublas)
 # Whatever links the driver loads only where there is one, so it has a module of its own.
 python_add_library(_driver MODULE WITH_SOABI driver.cpp)
 target_link_libraries(_driver PRIVATE CUDA::cuda_driver)
-set(modules _compiler _driver)
 
 # NVIDIA ships nvcc as a wheel from CUDA 13 on.
 if(TrueWheel_CUDA_nvcc_FOUND)
@@ -20,9 +19,10 @@ if(TrueWheel_CUDA_nvcc_FOUND)
   enable_language(CUDA)
   python_add_library(_square MODULE WITH_SOABI square.cu)
   target_link_libraries(_square PRIVATE CUDA::cudart)
-  list(APPEND modules _square)
+  install(TARGETS _square DESTINATION kernels)
+  truewheel_install_rpath(_square DESTINATION kernels)
 endif()
 
-install(TARGETS ${modules} DESTINATION kernels)
-truewheel_install_rpath(${modules} DESTINATION kernels)
+install(TARGETS _compiler _driver DESTINATION kernels)
+truewheel_install_rpath(_compiler _driver DESTINATION kernels)
 truewheel_write_manifest()

@@ -1,12 +1,12 @@
 """The README and the guides, followed as they are written. tests/docker follows the commands that need an image."""
 
-import re
 import socket
 import sys
 import time
 
 import pytest
 from support.cache import environment
+from support.declared import examples
 from support.gpu_sdks import UNSET, without_toolkit
 from support.install import hidden
 from support.s3 import Bucket, minio
@@ -88,9 +88,10 @@ def test_the_readmes_picture_is_made(tmp_path):
     assert len(made) > len(kept) / 2, "The picture is blank"
 
 
-def test_the_cmake_lines_in_the_guide_are_the_examples():
-    (block,) = re.findall(r"```cmake\n(.*?)```", (REPO / "docs/guides/cuda-extension.md").read_text(), re.DOTALL)
-    assert_shows((REPO / "examples/cuda/CMakeLists.txt").read_text(), block.replace("# ...", ""))
+@pytest.mark.parametrize(("language", "file"), [("cmake", "CMakeLists.txt"), ("toml", "pyproject.toml")])
+def test_the_guide_quotes_the_example(language, file):
+    (block,) = examples("guides/cuda-extension.md", language)
+    assert_shows((REPO / "examples/cuda" / file).read_text(), block.replace("# ...", ""))
 
 
 @pytest.mark.parametrize(
