@@ -119,6 +119,7 @@ std::vector<std::string> absent_requirements(const Installed& installed, const E
         add_unique(absent, requirement.name);
         continue;
       }
+      if (found->record.empty()) continue;  // Its metadata may not be readable either.
       requirement.extras.emplace_back();
       for (const std::string& extra : requirement.extras) {
         if (!contains(wanted, std::pair(found, extra))) wanted.emplace_back(found, extra);

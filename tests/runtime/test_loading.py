@@ -1,6 +1,7 @@
 """`doctor` has an error where the real import fails, and none where it works."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -290,4 +291,17 @@ def test_a_missing_library_names_the_absent_requirement_behind_an_extra(venv):
     brought = ["demo", "middle; extra == 'a'", "unwanted; extra == 'b'", "other; os_name == 'nt' and extra == 'a'"]
     venv.install("kit", {}, requires=brought)
     venv.install("middle", {}, requires=["lender"])
+    assert only(venv.agreed(), "library-missing")["remedy"].endswith("Required, and not installed: `lender`.")
+
+
+@pytest.mark.parametrize("fault", ["egg", "unreadable metadata"])
+def test_a_requirement_that_cannot_be_read_hides_no_absent_one(venv, fault):
+    module = venv.module("_ext", USES_DEP, venv.library("libdep.so.1"))
+    files = {"demo/__init__.py": "from . import _ext", f"demo/{module.name}": module}
+    venv.install("demo", files, requires=["kit", "lender"])
+    venv.install("kit", {"kit/__init__.py": ""})
+    if fault == "egg":
+        (venv.site / "kit-1.0.dist-info").rename(venv.site / "kit-1.0.egg-info")
+    else:
+        os.truncate(venv.site / "kit-1.0.dist-info/METADATA", 1 << 30)
     assert only(venv.agreed(), "library-missing")["remedy"].endswith("Required, and not installed: `lender`.")
