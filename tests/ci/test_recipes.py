@@ -7,19 +7,19 @@ import sys
 
 import pytest
 from support.cache import environment
-from support.conda import conda
 from support.declared import examples
 from support.elf import library
 from support.install import call, install
 from support.releases import release_wheel
 from support.tool import REPO, run
 from support.wheels import make_wheel, only_wheel
+from support.workflows import actionlint
 
 LOAD = "import ctypes; assert ctypes.CDLL(__path__[0] + '/ext.so').value() == 42"
 
 
 def test_the_workflows_pass_actionlint():
-    run(conda("actionlint=1.7.12") / "bin/actionlint", *(REPO / ".github/workflows").iterdir(), cwd=REPO)
+    actionlint(REPO)
 
 
 @pytest.mark.slow

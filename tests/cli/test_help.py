@@ -1,15 +1,13 @@
 """The help of every command has one style, and its examples are understood."""
 
-import functools
-import http.server
 import itertools
 import re
 import shlex
-import threading
 
 import pytest
 from cli.help_pages import COMMON_FLAGS, NOTE, all_pages, on_one_line
 from support.tool import REPO, TRUEWHEEL, run, truewheel
+from support.web import Site
 
 # A flag's help starts with one of these. Add a verb if none fits.
 VERBS = """Accept Add Allow Apply Build Bundle Check Choose Clear Compare Compress Copy Demand Emulate End Fail Fetch
@@ -91,12 +89,9 @@ def test_a_group_alone_prints_its_help_and_repair_wheel_has_its_own():
 
 
 @pytest.fixture
-def empty_server(tmp_path):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def empty_server():
+    with Site() as site:
+        yield site.url
 
 
 def test_every_example_gets_past_the_parser(tmp_path, empty_server):

@@ -1,8 +1,6 @@
 """The README and the guides, followed as they are written. tests/docker follows the commands that need an image."""
 
-import socket
 import sys
-import time
 
 import pytest
 from support.cache import environment
@@ -12,7 +10,7 @@ from support.install import hidden
 from support.s3 import Bucket, minio
 from support.tool import PREFIX, REPO, run, started
 from support.transcripts import Step, assert_shows, clone, follow, steps_of
-from support.web import free_port
+from support.web import free_port, wait_until_listening
 
 
 def guide(name, *sections):
@@ -26,11 +24,7 @@ def pypi(tmp_path):
     uploads.mkdir()
     server = [environment("pypiserver==2.4.0") / "bin/pypi-server", "run", "--disable-fallback", "-a.", "-P."]
     with started([*server, "--interface=127.0.0.1", f"--port={port}", uploads]) as process:
-        while process.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
+        wait_until_listening(process, port)
         yield (
             {"TWINE_REPOSITORY_URL": f"http://127.0.0.1:{port}", "TWINE_USERNAME": "a", "TWINE_PASSWORD": "b"},
             uploads,

@@ -6,11 +6,10 @@ import shutil
 from pathlib import Path
 
 import rattler
-from rattler.networking import RetryMiddleware
 
 from support.cache import cached
-from support.conda import conda
-from support.tool import CACHE, PATCHELF, run
+from support.conda import conda, create_environment
+from support.tool import PATCHELF, run
 
 PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 PYTHON = "python ==3.11.15 *_cpython"
@@ -20,28 +19,19 @@ def glibc_sysroot(architecture):
     return conda(f"sysroot_{PLATFORMS[architecture]}=2.28") / f"{architecture}-conda-linux-gnu/sysroot"
 
 
-async def _install_python(prefix, architecture):
+def _install_python(prefix, architecture):
     """Unlike `conda`, it solves for the root, and not for this machine."""
-    client, platform = rattler.Client([RetryMiddleware()]), rattler.Subdir(PLATFORMS[architecture])
-    system = {"__glibc": "2.28", "__linux": "4.18", "__unix": "0"}
-    records = await rattler.solve(
-        ["conda-forge"],
-        [PYTHON],
-        gateway=rattler.Gateway(cache_dir=CACHE / "conda-index", client=client),
-        platforms=[platform, "noarch"],
-        virtual_packages=[
-            rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
-            for name, version in system.items()
-        ],
-    )
-    options = {"cache_dir": CACHE / "conda-packages", "client": client, "show_progress": False}
-    await rattler.install(records, prefix, platform=platform, **options)
+    system = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        for name, version in {"__glibc": "2.28", "__linux": "4.18", "__unix": "0"}.items()
+    ]
+    asyncio.run(create_environment(prefix, [PYTHON], rattler.Subdir(PLATFORMS[architecture]), virtual_packages=system))
 
 
 def add_python(root, architecture):
     """Adds conda-forge's and the parts of glibc that it links. Returns its path in the root, and its headers here."""
     key = f"conda-forge {PYTHON} {architecture} glibc 2.28"
-    prefix = cached(key, lambda folder: asyncio.run(_install_python(folder / "env", architecture))) / "env"
+    prefix = cached(key, lambda folder: _install_python(folder / "env", architecture)) / "env"
     shutil.copytree(prefix, root / "opt/conda", symlinks=True, ignore=shutil.ignore_patterns("share", "conda-meta"))
     for soname in ["libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1", "libutil.so.1"]:
         shutil.copy(glibc_sysroot(architecture) / "lib64" / soname, root / "lib64")

@@ -62,7 +62,7 @@ def assert_shows(output, shown):
 
 
 def follow(steps, folder, *, env=None, start=()):
-    """Runs the steps in `folder`, with `start` before the shell. Returns each step's output."""
+    """Runs the steps in `folder`, with `start` before the shell."""
     variables = {"PATH": f"{PREFIX}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}", "VIRTUAL_ENV": None}
     with tempfile.TemporaryDirectory(dir=folder.parent) as logs:
         script = "".join(
@@ -77,7 +77,6 @@ def follow(steps, folder, *, env=None, start=()):
         print(f"$ {step.command}\n{output}")
     for step, output in zip(steps, outputs):
         assert_shows(output, step.shown)
-    return outputs
 
 
 def clone(tmp_path):

@@ -1,12 +1,10 @@
 import base64
 import hashlib
 import random
-import socket
-import time
 
 import pytest
 from support.tool import started, truewheel
-from support.web import Site, free_port
+from support.web import Site, free_port, wait_until_listening
 from support.wheels import make_wheel, only_wheel
 
 
@@ -113,12 +111,7 @@ def proxy(tmp_path):
         f'Listen 127.0.0.1\nPort {port}\nLogLevel Connect\nLogFile "{tmp_path}/proxy.log"\n'
     )
     with started(["tinyproxy", "-d", "-c", tmp_path / "proxy.conf"]) as process:
-        while True:
-            assert process.poll() is None
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.02)
+        wait_until_listening(process, port)
         yield f"http://127.0.0.1:{port}"
         process.kill()
 
