@@ -14,10 +14,7 @@ constexpr size_t by_folder_and_family = 1;
 constexpr size_t by_family_alone = 3;
 
 bool is_hash_or_version(std::string_view piece) {
-  const auto is_made_of = [&](std::string_view letters) {
-    return piece.find_first_not_of(letters) == std::string_view::npos;
-  };
-  return is_made_of("0123456789_") || (piece.size() == 8 && is_made_of("0123456789abcdef"));
+  return piece.find_first_not_of("0123456789_") == std::string_view::npos || (piece.size() == 8 && is_hex_word(piece));
 }
 
 std::array<std::string, 4> likenesses_of(const Member& member) {

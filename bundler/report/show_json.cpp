@@ -99,7 +99,7 @@ void add_tag_fields(const PolicyResults& results, Json& json) {
   json["versioned_symbols"] = versioned_symbols(*(by_symbols != nullptr ? by_symbols : &lenient)->resolution);
   json["external_libs"] = Json::object();
   for (const auto& [name, path] : results.by_policy.front().external) {
-    json["external_libs"][name] = path.empty() ? Json() : Json(path);
+    json["external_libs"][name] = text_or_null(path);
   }
   json["policy_upgrades"] = policy_upgrades(results, overall);
 }

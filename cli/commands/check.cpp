@@ -48,8 +48,8 @@ Command check_command() {
             The report lists findings: errors, which fail a wheel, and warnings. Each has a code and a remedy.
             Findings with one cause are told once; `--verbose`, `--json` and `--junit` give every one.)",
           .options = concat({{wheels, strict, shared_flag::ignore, shared_flag::json, junit, shared_flag::jobs},
-                             under_heading("Checking options", {pypi, baseline, shared_flag::gpu_archs,
-                                                                shared_flag::max_size, shared_flag::any_isa}),
+                             under_heading(checking_heading, {pypi, baseline, shared_flag::gpu_archs,
+                                                              shared_flag::max_size, shared_flag::any_isa}),
                              declaration_options(),
                              requirement_options()}),
           .exit_statuses = {{"0", "Every wheel passed."},

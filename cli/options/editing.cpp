@@ -92,7 +92,7 @@ void read_change_options(const Arguments& arguments, EditOptions& options) {
 }
 
 std::vector<Option> audit_options() {
-  return under_heading("Checking options", concat({declaration_options(), {shared_flag::any_isa}}));
+  return under_heading(checking_heading, concat({declaration_options(), {shared_flag::any_isa}}));
 }
 
 void read_audit_options(const Arguments& arguments, EditOptions& options) {

@@ -76,7 +76,7 @@ std::vector<Option> repair_options() {
        requirement_options(),
        search_options(),
        under_heading(dependency_heading, {repositories}),
-       under_heading("Checking options", {shared_flag::gpu_archs, shared_flag::max_size, shared_flag::any_isa}),
+       under_heading(checking_heading, {shared_flag::gpu_archs, shared_flag::max_size, shared_flag::any_isa}),
        under_heading("Packing options", {lib_suffix, strip, debug_dir, clear_execstack, patcher, level, reuse})});
 }
 

@@ -71,6 +71,8 @@ inline constexpr ValueList repositories{"--repo", "DIR_OR_URL",
 
 /// The section of the help for the options that say what a wheel needs, and who supplies it.
 inline constexpr std::string_view dependency_heading = "Dependency options";
+/// That for the options that say what a wheel is held to.
+inline constexpr std::string_view checking_heading = "Checking options";
 
 /// `--manifest`, `--profile` and `--exclude`.
 std::vector<Option> declaration_options();

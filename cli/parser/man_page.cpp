@@ -66,9 +66,8 @@ std::string roff_examples(const HelpPage& page) {
   return text + ".EE\n";
 }
 
-std::string roff_heading(std::string title) {
-  for (char& letter : title) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  return fmt::format(".SH \"{}\"\n", roff_escaped(title));
+std::string roff_heading(std::string_view title) {
+  return fmt::format(".SH \"{}\"\n", roff_escaped(uppercase(title)));
 }
 
 /// The root's page gives the sections that every man page has.

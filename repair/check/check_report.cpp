@@ -64,7 +64,7 @@ std::string check_json(const std::vector<CheckedWheel>& wheels) {
     for (const Finding& finding : wheel.findings) {
       findings.push_back({{"code", finding.kind().name},
                           {"severity", severity_name(finding.severity())},
-                          {"member", finding.member.empty() ? Json() : Json(finding.member)},
+                          {"member", text_or_null(finding.member)},
                           {"message", finding.message},
                           {"remedy", finding.remedy}});
     }

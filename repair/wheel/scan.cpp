@@ -77,11 +77,10 @@ void read_elf_facts(const ByteSource& content, MemberReader& reader, const ZipEn
 
 void survey(const ByteSource& content, MemberReader& reader, const ZipEntry& entry, const Gathered& gathered,
             Surveys surveys, Member& member) {
-  const bool is_binary = member.elf && member.elf->loadable;
-  if (surveys.gpu_code && (is_binary || gathered.is_gpu_code)) {
+  if (surveys.gpu_code && (member.is_binary() || gathered.is_gpu_code)) {
     member.gpu = read_gpu_code(FatbinHeaders::Source(content, gathered.fatbins), member.name, member.elf.get());
   }
-  if (surveys.instructions && is_binary) member.instructions = read_instruction_use(content, *member.elf);
+  if (surveys.instructions && member.is_binary()) member.instructions = read_instruction_use(content, *member.elf);
   if (surveys.parts && (member.elf || member.gpu)) {
     reader.finish();
     member.parts = member_parts(member, content, entry, reader.blocks());

@@ -26,7 +26,7 @@ std::string_view take_word(std::string_view& text) {
 
 std::optional<uint64_t> take_hex(std::string_view& text) {
   std::string_view word = take_word(text);
-  if (word.starts_with("0x")) word.remove_prefix(2);
+  take_prefix(word, "0x");
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value, 16);
   return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;

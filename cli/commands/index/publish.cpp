@@ -19,7 +19,7 @@ std::vector<Option> publish_check_options() {
   std::vector<Option> options =
       concat({{publish_flag::check, shared_flag::ignore}, audit_options(), requirement_options()});
   for (Option& option : options) option = added_later(option);
-  return under_heading("Checking options", options);
+  return under_heading(checking_heading, options);
 }
 
 PublishCheck publish_check_from(const Arguments& arguments) {
