@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/text/posix_path.h"
+#include "base/text/text.h"
 #include "bundler/size/breakdown.h"
 #include "formats/python/installed_path.h"
 
