@@ -98,7 +98,8 @@ def follow_the_guide(buildah, section, project):
     shutil.copytree(REPO / "ci", project / "ci")
     write(project.parent / "tools/docker", DOCKER).chmod(0o755)
     variables = buildah.variables | {"PATH": f"{project.parent}/tools:{os.environ['PATH']}"}
-    follow(steps_of("docs/guides/manywheel.md", section), project, env=variables, start=buildah.enter)
+    start = [*buildah.enter, "env", f"--chdir={project}"]  # Entering a mount namespace leads to its root.
+    follow(steps_of("docs/guides/manywheel.md", section), project, env=variables, start=start)
     return only_wheel(project / "wheelhouse")
 
 
