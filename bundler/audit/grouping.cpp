@@ -185,13 +185,20 @@ std::vector<Finding> grouped(const std::vector<Finding>& findings) {
 
 std::string findings_text(const std::vector<Finding>& findings) {
   const std::vector<Finding> groups = grouped(findings);
+  const bool notes_can_wait = !is_verbose() && std::ranges::any_of(groups, &Finding::is_error);
+  bool is_whole = groups.size() == findings.size();
   std::string text;
   for (const Finding& group : groups) {
     text += fmt::format("  {} [{}] {}\n", severity_name(group.severity()), group.kind().name,
                         indented_lines(group.message));
-    if (!group.remedy.empty()) text += fmt::format("    {}\n", indented_lines(group.remedy));
+    if (group.remedy.empty()) continue;
+    if (group.is_note() && notes_can_wait) {
+      is_whole = false;
+    } else {
+      text += fmt::format("    {}\n", indented_lines(group.remedy));
+    }
   }
-  if (groups.size() < findings.size()) text += "  `-v` prints every finding.\n";
+  if (!is_whole) text += "  `-v` prints every finding.\n";
   return printable(text);
 }
 

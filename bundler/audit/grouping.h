@@ -4,8 +4,8 @@
 //     The same for 16 more files, such as `libs/libQt5XcbQpa.so.5`, `libs/libavdevice.so.63`.
 //     Bundle it with `truewheel repair`.
 //
-// Where a code has many causes, the first few are told and the rest are named. `-v` leaves nothing out, and the
-// formats for programs never come through here.
+// Where a code has many causes, the first few are told and the rest are named. Beside an error, a note is told
+// without its remedy. `-v` leaves nothing out, and the formats for programs never come through here.
 #pragma once
 
 #include <string>

@@ -69,6 +69,15 @@ def test_the_note_names_the_library_the_path_its_kind_and_the_remedy(tmp_path, n
     truewheel("check", "--strict", repaired)
 
 
+def test_beside_an_error_the_remedy_waits_for_verbose(tmp_path):
+    repaired, _ = notes(holding(tmp_path, "libgdal.so.32", "/usr/share/gdal"), tmp_path)
+    assert "GDAL_DATA" in truewheel("check", repaired).stdout
+    too_large = ["--max-size", "1", repaired]
+    brief = truewheel("check", *too_large, status=1).stdout
+    assert "note [compiled-in-path]" in brief and "GDAL_DATA" not in brief and "`-v`" in brief
+    assert "GDAL_DATA" in truewheel("check", "-v", *too_large, status=1).stdout
+
+
 def test_a_repair_fits_the_note_to_the_plugins_that_the_machine_has(tmp_path):
     wheel = holding(tmp_path, "libucs.so.0", tmp_path / "lib/ucx")
     write(tmp_path / "lib/ucx/libuct_cuda.so.0.0.0")
